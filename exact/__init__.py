@@ -1,0 +1,1 @@
+"""Rationals only: step laws, lattices, convolution and closed forms."""
