@@ -1,0 +1,36 @@
+"""Fractions rounded to decimals and doubles in a stated direction."""
+
+import math
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from fractions import Fraction
+
+from exact.numbers import text
+
+
+def rounded(number: Fraction, digits: int, rounding: str) -> Decimal:
+    """`number` to `digits` significant digits, whatever the caller's decimal context."""
+    context = Context(digits, rounding, MIN_EMIN, MAX_EMAX, capitals=1, clamp=0, traps=[])
+    return context.divide(Decimal(text(number.numerator)), Decimal(text(number.denominator)))
+
+
+def to_places(number: Fraction, places: int) -> Decimal:
+    """`number` to `places` decimals, ties to even."""
+    return Decimal(f"{text(round(number * Fraction(10) ** places))}E{-places}")
+
+
+def written(number: Decimal) -> str:
+    """Plain notation for moderate sizes, and otherwise an exponent."""
+    return format(number, "f" if -6 <= number.adjusted() <= 20 else "e")
+
+
+def exponent(number: Fraction) -> int:
+    """⌊log₁₀ number⌋ for a positive number."""
+    guess = math.floor(math.log10(number.numerator) - math.log10(number.denominator))
+    return next(e for e in (guess + 1, guess, guess - 1) if Fraction(10) ** e <= number)
+
+
+def nearest_double(number: Fraction | float) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf

@@ -1,0 +1,25 @@
+"""Enclosures as LaTeX, for notebooks and papers."""
+
+import re
+
+from series.enclosure import Enclosure
+
+_LONGEST_CLOSED_FORM = 300
+
+
+def number_latex(written: str) -> str:
+    powers = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", written)
+    return powers.replace("inf", r"\infty").replace("±", r"\pm")
+
+
+def enclosure_latex(enclosure: Enclosure, digits: int | None = None) -> str:
+    """The justified digits, after the closed form if there is a short one."""
+    value, exact = number_latex(enclosure.show(digits)), enclosure.exact
+    if exact is None or len(str(exact)) > _LONGEST_CLOSED_FORM:
+        return value
+    import sympy
+
+    if exact.degree <= 2:
+        return f"{sympy.latex(exact.to_sympy())} = {value}"
+    polynomial = sympy.Poly(exact.coefficients[::-1], sympy.Symbol("x")).as_expr()
+    return rf"{value}, \text{{ a root of }} {sympy.latex(polynomial)}"

@@ -1,0 +1,74 @@
+"""Bounds from the size of the steps alone: valid for any arm, and tight for a very weak one.
+
+V/(1 − βρ) is a product of two ratios, one for each direction. With γ ≥ 1/2 the root of
+β·φ(1/2 + γ) = 1 and x the largest step, each lies in
+    [1 + (1 − e^(−x/2))/(e^(γx) − 1),  1 + 1/(2γ)]  ⊂  [1, 2].
+See docs/methods/series.md.
+"""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import arb
+
+from exact.balls import magnitude, precision
+from series.budget import Budget
+from series.families.atomic import Atoms
+from series.spitzer import Method, Series, Sums, multiplication_cost
+
+
+def crude_sums(series: Series) -> Sums:
+    """1 − βρ ≤ V ≤ min(1, 4(1 − βρ)), at no cost."""
+    with precision(series.guard + 32):
+        most = -(-series.transform(0.5)).log1p()
+        least = (most - arb(4).log()).lower().max(arb(0))
+        return replace(Sums.of_total(least.union(most)), method="squeeze")
+
+
+class Squeeze(Method):
+    name = "squeeze"
+
+    def __init__(self, series: Series) -> None:
+        super().__init__(series)
+        reduction = series.reduction
+        moving = Series(Atoms(reduction.law), Fraction(1)) if reduction else series
+        self.sides = moving, Series(moving.experiment.mirror(), moving.discount)
+        with precision(series.guard + 32):
+            steps = [s.experiment.largest_step() for s in self.sides if s.experiment.rises]
+            self.reach = min((0 if x is None else -magnitude(x) for x in steps), default=0)
+
+    def cost(self, bits: int) -> float:
+        if bits > self.reach or self.series.halves:
+            return math.inf
+        reduction = self.series.reduction
+        steps = len(reduction.law.atoms) if reduction else 4
+        return 100 * bits * steps * multiplication_cost(bits + self.series.guard)
+
+    def _sum(self, bits: int, budget: Budget) -> Sums:
+        bisections = min(bits, max(self.reach, 0) + 8)
+        up, down = (_ratio(side, bisections, budget) for side in self.sides)
+        sums = Sums.of_total(-self.sides[0].gap().log() - up - down)
+        if self.series.reduction is None:
+            return sums
+        return Sums.of_total(sums.unreduced(self.series.reduction).total)
+
+
+def _ratio(series: Series, bisections: int, budget: Budget) -> arb:
+    """The logarithm of the ratio for the upward direction."""
+    if not series.experiment.rises:
+        return arb(0)
+    step = series.experiment.largest_step()
+    if step is None:
+        return arb(0).union(arb.const_log2())
+    low, high = arb(0), arb(2)  # a bracket for 1/γ
+    for _ in range(bisections):
+        budget.check()
+        middle = ((low + high) / 2).mid()
+        value = series.transform(0.5 + 1 / middle)
+        if value > 1:
+            low = middle
+        elif value < 1:
+            high = middle
+    least = -(-step / 2).expm1() / (step / low).expm1() if low > 0 else arb(0)
+    return (least.lower() if least > 0 else arb(0)).log1p().union((high / 2).log1p())

@@ -1,0 +1,41 @@
+"""A few outcomes at any precision: the sum over heavy types; see docs/methods/types.md."""
+
+import math
+
+from exact.balls import precision, total
+from series.budget import MAX_BYTES, Budget
+from series.families.atomic import Atoms
+from series.spitzer import Inapplicable, Method, Series, Sums, multiplication_cost
+
+_MOST_OUTCOMES = 6
+_NUMPY_IMPORT_SECONDS = 0.08
+
+
+class Types(Method):
+    name = "types"
+
+    def __init__(self, series: Series) -> None:
+        super().__init__(series)
+        self.reduction = self._reduction()
+        self.arm = Atoms(self.reduction.law)
+        if not 2 <= len(self.reduction.law.atoms) <= _MOST_OUTCOMES:
+            raise Inapplicable
+
+    def cost(self, bits: int) -> float:
+        with precision(self.series.guard + 53):
+            decay = max(float(-total(step.weight for step in self.arm.steps()).log()), 1e-30)
+        depth = 0.7 * bits + 4 - min(0, math.log(decay))
+        longest, outcomes = depth / decay + 1, len(self.reduction.law.atoms)
+        spread = min(0.5 * math.sqrt(longest * depth), 0.4 * longest) + 1
+        first, second = outcomes // 2, outcomes - outcomes // 2
+        pairs = longest * spread**first / math.factorial(first) ** 2
+        listed = longest * spread ** (second - 1) / math.factorial(second - 1) ** 2
+        if listed * 2 * (110 + bits / 8) > MAX_BYTES or longest ** (second - 1) > 10**6:
+            return math.inf
+        operations = 4 * pairs + 6 * listed + 800 * longest + longest**second / 8
+        return _NUMPY_IMPORT_SECONDS + operations * multiplication_cost(bits)
+
+    def _sum(self, bits: int, budget: Budget) -> Sums:
+        from series.methods.types.pairing import sum_over_types
+
+        return sum_over_types(self.arm, bits, budget).unreduced(self.reduction)

@@ -1,0 +1,162 @@
+"""The Spitzer series S = Σ βⁿ·mₙ/n of one experiment, and what a method that sums it provides.
+
+mₙ = P(Sₙ<0) + P(Sₙ=0) + Q(Sₙ>0) splits S into three half-series, and the index is V = e^−S.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+from flint import acb, arb, ctx
+
+from exact.balls import ball, floor, log, magnitude, precision, up_to
+from series import chernoff
+from series.budget import Budget
+from series.families.experiment import Experiment, Reduction
+
+_STEEPEST_DECAY = 10**6  # e^−this is below any accuracy that can be asked for
+
+
+class Halves(NamedTuple):
+    """N = Σ βⁿ·P(Sₙ<0)/n, Z = Σ βⁿ·P(Sₙ=0)/n and G = Σ βⁿ·Q(Sₙ>0)/n."""
+
+    below: arb
+    tie: arb
+    above: arb
+
+    def mirror(self) -> Halves:
+        return Halves(self.above, self.tie, self.below)
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Balls round S and its half-series, and how they were got."""
+
+    total: arb
+    halves: Halves
+    method: str = ""
+    terms: int | None = None
+    tail: arb | None = None
+
+    @classmethod
+    def of_halves(cls, halves: Halves) -> Sums:
+        return cls(halves.below + halves.tie + halves.above, halves)
+
+    @classmethod
+    def of_total(cls, total: arb) -> Sums:
+        return cls(total, Halves(up_to(total), up_to(total), up_to(total)))
+
+    def truncated(self, terms: int, tail: arb) -> Sums:
+        """Allow for omitted terms that sum to at most `tail`."""
+        halves = Halves(*(half + up_to(tail) for half in self.halves))
+        return replace(self, total=self.total + up_to(tail), halves=halves, terms=terms, tail=tail)
+
+    def unreduced(self, reduction: Reduction) -> Sums:
+        """From the sums of a reduced law to those of its experiment."""
+        shifts = [log(factor) for factor in (reduction.below, reduction.tie, reduction.above)]
+        halves = Halves(*(half - shift for half, shift in zip(self.halves, shifts, strict=True)))
+        return replace(self, total=self.total - sum(shifts), halves=halves)
+
+    def accuracy(self, halves: bool) -> int:
+        """The bits after the point that are known of S, and of the half-series if they count."""
+        balls = (self.total, *self.halves) if halves else (self.total,)
+        radii = [value.rad() for value in balls if not value.is_exact()]
+        return min((-magnitude(r) if r.is_finite() else -(10**9) for r in radii), default=10**9)
+
+
+class Series:
+    """One convergent series. With `halves`, the three half-series are wanted apart."""
+
+    def __init__(self, experiment: Experiment, discount: Fraction, halves: bool = False) -> None:
+        if experiment.uninformative and discount == 1:
+            raise ValueError("the series of an uninformative experiment diverges without discount")
+        self.experiment, self.discount, self.halves = experiment, discount, halves
+
+    @cached_property
+    def reduction(self) -> Reduction | None:
+        return self.experiment.reduction(self.discount)
+
+    def transform(self, s: arb | float) -> arb:
+        """β·φ(s)."""
+        return ball(self.discount) * self.experiment.transform(acb(s)).real
+
+    def gap(self) -> arb:
+        """1 − βρ."""
+        return 1 - self.transform(0.5)
+
+    @cached_property
+    def guard(self) -> int:
+        """The bits that computing 1 − βρ loses, and some to spare."""
+        bits = 64
+        while True:
+            with precision(bits):
+                kept = self.gap().rel_accuracy_bits()
+            if kept >= 16:
+                return max(bits - kept, 0) + 24
+            bits *= 2
+
+    @cached_property
+    def decay(self) -> arb:
+        """An exact μ > 0 with βⁿ·mₙ ≤ e^(−μn). Any β·φ(s), 0 ≤ s ≤ 1, may serve as e^−μ."""
+        with precision(self.guard + 40):
+            *_, bracket = itertools.islice(chernoff.brackets(self.experiment), 8)
+            rate = self.transform(bracket.mid()).upper().min(self.transform(0.5).upper())
+            return (-rate.max(arb(-_STEEPEST_DECAY).exp()).log()).lower()
+
+    def terms(self, bits: int) -> int:
+        """Enough terms for a tail of about 2^−bits."""
+        with precision(64):
+            return floor(bits * arb.const_log2() / self.decay)
+
+    def tail(self, terms: int) -> arb:
+        """Σ_{n>K} βⁿ·mₙ/n ≤ e^(−μ(K+1)) / ((K+1)(1 − e^−μ))."""
+        decay = self.decay
+        with precision(min(ctx.prec, 64)):
+            return (-decay * (terms + 1)).exp() / ((terms + 1) * -(-decay).expm1())
+
+
+class Inapplicable(Exception):
+    """The series does not meet a method's hypotheses."""
+
+
+class Method(ABC):
+    """One way to sum a series. The constructor checks the hypotheses, or raises Inapplicable."""
+
+    name: ClassVar[str]
+    anytime: ClassVar[bool] = False  # returns the best that it has when the time runs out
+
+    def __init__(self, series: Series) -> None:
+        self.series = series
+
+    @abstractmethod
+    def cost(self, bits: int) -> float:
+        """Estimated seconds for an absolute error of 2^−bits; infinite past the method's reach."""
+
+    @abstractmethod
+    def _sum(self, bits: int, budget: Budget) -> Sums: ...
+
+    def sum(self, bits: int, budget: Budget) -> Sums:
+        budget.activity = f"{self.name} to {int(bits * 0.301)} digits"
+        with precision(bits + self.series.guard):
+            return replace(self._sum(bits, budget), method=self.name)
+
+    def _reduction(self) -> Reduction:
+        if self.series.reduction is None:
+            raise Inapplicable
+        return self.series.reduction
+
+
+def size(count: int) -> float:
+    """A count as a float for a cost model, where a huge one is as bad as any larger."""
+    return float(min(count, 10**30))
+
+
+def multiplication_cost(bits: int) -> float:
+    """Seconds for one operation on balls, called from Python."""
+    return 1.5e-7 * (1 + math.pow(bits / 1000, 1.55))
