@@ -1,0 +1,52 @@
+"""Certified intervals for Keener's two-armed bandit and for Spitzer series.
+
+>>> import keener
+>>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+>>> keener.threshold(problem, decimals=10).rounded(10)
+Decimal('0.6315243046')
+"""
+
+from exact.errors import InputError
+from keener.decisions import Decision, decide
+from keener.exact_terms import sum_law, terms, tilt
+from keener.files import load
+from keener.problem import Problem
+from keener.refine import OutOfReach
+from keener.report import Report
+from keener.thresholds import index, solve, threshold
+from series.enclosure import Enclosure
+from series.families import Experiment
+from series.families.categorical import Bernoulli, Categorical
+from series.families.continuous import Exponential, Gamma, Normal
+from series.families.counting import Binomial, Geometric, Poisson
+from series.families.lattice import Lattice
+from series.interval import Interval, Undecided
+
+__all__ = [
+    "Bernoulli",
+    "Binomial",
+    "Categorical",
+    "Decision",
+    "Enclosure",
+    "Experiment",
+    "Exponential",
+    "Gamma",
+    "Geometric",
+    "InputError",
+    "Interval",
+    "Lattice",
+    "Normal",
+    "OutOfReach",
+    "Poisson",
+    "Problem",
+    "Report",
+    "Undecided",
+    "decide",
+    "index",
+    "load",
+    "solve",
+    "sum_law",
+    "terms",
+    "threshold",
+    "tilt",
+]

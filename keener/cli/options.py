@@ -1,0 +1,90 @@
+"""The arguments that commands on a problem share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import click
+
+from exact.errors import InputError, located
+from keener.files import load
+from keener.problem import ARMS, SETTINGS, Problem
+from keener.refine import Goal
+from keener.shorthand import arm_from_words
+
+Command: TypeAlias = Callable[..., int]
+Decorator: TypeAlias = Callable[[Command], Command]
+
+arm_option = click.option(
+    "--arm", type=click.Choice(ARMS, case_sensitive=False), metavar="A|B", default="A",
+    help="The arm to ask about.  [default: A]",
+)  # fmt: skip
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+digits_option = click.option(
+    "--digits", metavar="D", help="Require D certified digits.  [default: what is quick, up to 30]"
+)
+time_option = click.option(
+    "--time-limit", metavar="SECONDS", help="Stop refining by then.  [default: 60]"
+)
+smooth_option = click.option(
+    "--smooth", metavar="EPS", default="0", help="Add noise N(±EPS, 2·EPS) to each step."
+)
+exact_option = click.option(
+    "--exact", is_flag=True, help="Also give a closed form, where there is one."
+)
+prior_option = click.option("--prior", metavar="P", required=True, help="The probability of θ1.")
+
+
+def stacked(*decorators: Decorator) -> Decorator:
+    """The decorators as one, with their options in the order given."""
+    return lambda command: functools.reduce(lambda f, d: d(f), reversed(decorators), command)
+
+
+def takes_problem(command: Command) -> Command:
+    """Pass the command a `problem`, from a file, from options, or from a file and changes to it."""
+
+    @stacked(
+        click.argument("file", required=False),
+        click.option(
+            "-A", "A", metavar="ARM", help='Arm A, as in "bernoulli 0.7 0.4" or "normal 1 0 sd=2".'
+        ),
+        click.option("-B", "B", metavar="ARM", help="Arm B."),
+        click.option(
+            "--c1", metavar="COST", help="The cost of a pull of B under θ1.  [default: 1]"
+        ),
+        click.option(
+            "--c2", metavar="COST", help="The cost of a pull of A under θ2.  [default: 1]"
+        ),
+        click.option("--discount", metavar="BETA", help="From 0 to 1.  [default: 1]"),
+    )
+    @functools.wraps(command)
+    def wrapper(file: str | None, **options: Any) -> int:
+        given = {key: value for key in ARMS + SETTINGS if (value := options.pop(key)) is not None}
+        if file is None and not given.keys() & set(ARMS):
+            raise InputError('give a problem file, or an arm such as -A "bernoulli 0.7 0.4"')
+        for name in given.keys() & set(ARMS):
+            with located(f"{name}: "):
+                given[name] = arm_from_words(given[name])
+        typed = Problem.from_dict(given)
+        changes = {key: getattr(typed, key) for key in given}
+        return command(problem=typed if file is None else load(file).replace(**changes), **options)
+
+    return wrapper
+
+
+def takes_goal(command: Command) -> Command:
+    """Pass the command a `goal`, and `as_json`."""
+
+    @stacked(
+        digits_option,
+        click.option("--decimals", metavar="N", help="Round correctly to N decimals, with proof."),
+        time_option,
+        json_option,
+    )
+    @functools.wraps(command)
+    def wrapper(
+        digits: str | None, decimals: str | None, time_limit: str | None, **options: Any
+    ) -> int:
+        return command(goal=Goal.of(digits, decimals, time_limit), **options)
+
+    return wrapper

@@ -1,0 +1,86 @@
+"""Several named enclosures from one computation."""
+
+import html
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from exact.algebraic import Algebraic
+from exact.errors import InputError
+from series.enclosure import Enclosure, Work
+from series.interval import Interval
+
+FORMAT = 1
+
+
+class Report(Mapping[str, Enclosure]):
+    """Enclosures by name, as `report["risk"]` or `report.risk`, and `notes` for the reader."""
+
+    def __init__(
+        self,
+        values: Mapping[str, Interval],
+        inputs: Mapping[str, Any],
+        work: Iterable[Work] = (),
+        notes: Iterable[str] = (),
+    ) -> None:
+        self.inputs, self.work, self.notes = inputs, tuple(work), tuple(notes)
+        self._values = {
+            name: replace(Enclosure.around(value), inputs=inputs, work=self.work)
+            for name, value in values.items()
+        }
+
+    def __getitem__(self, name: str) -> Enclosure:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getattr__(self, name: str) -> Enclosure:
+        if name.startswith("_") or name not in self._values:
+            raise AttributeError(name)
+        return self._values[name]
+
+    def with_closed_forms(self, forms: Mapping[str, Algebraic | None]) -> "Report":
+        """Attach the closed forms that exist. A rational one replaces its enclosure."""
+        values = dict(self)
+        for name, form in forms.items():
+            if form is not None:
+                ends = self[name] if form.rational is None else Interval.of(form.rational)
+                values[name] = Enclosure(ends.lower, ends.upper, exact=form)
+        return Report(values, self.inputs, self.work, self.notes)
+
+    def to_json(self, digits: int | None = None) -> dict[str, Any]:
+        """Plain data, as the commands print it. `digits` says how far to write exact values."""
+        bare = {name: replace(value, inputs={}, work=()) for name, value in self.items()}
+        return {
+            **{name: value.to_json(digits) for name, value in bare.items()},
+            "inputs": self.inputs,
+            "work": [work._asdict() for work in self.work],
+            "notes": list(self.notes),
+            "format": FORMAT,
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Report":
+        if data.get("format") != FORMAT:
+            raise InputError(f"format: this version of keener reads results of format {FORMAT}")
+        values = {
+            name: Enclosure.from_json(value)
+            for name, value in data.items()
+            if isinstance(value, Mapping) and "lower" in value
+        }
+        return cls(values, data["inputs"], (Work(**work) for work in data["work"]), data["notes"])
+
+    def __repr__(self) -> str:
+        width = max(map(len, self))
+        return "\n".join([*(f"{name:<{width}}  {self[name]}" for name in self), *self.notes])
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f'<tr><th>{name}</th><td style="text-align:left"><code>{value}</code></td></tr>'
+            for name, value in self.items()
+        )
+        return f"<table>{rows}</table>" + "".join(f"<p>{html.escape(n)}</p>" for n in self.notes)

@@ -1,0 +1,64 @@
+"""Arms and histories written on one line, for the command line and the cells of a table."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from exact.errors import InputError, quoted
+from keener.problem import family_keys, family_named
+
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+def arm_from_words(line: str) -> dict[str, Any]:
+    """`normal 1 0 sd=2`, `categorical 0.2,0.8 0.6,0.4` or `lattice 1:1/3 -1:2/3`."""
+    name, *words = re.sub(r",\s+", ",", line).split() or [""]
+    keys = list(family_keys(family_named(name)))
+    plain = [word for word in words if "=" not in word]
+    if keys[0] == "steps":
+        plain = [" ".join(plain)]
+    if len(plain) > len(keys):
+        raise InputError(f"{quoted(line)} has too many values; it takes {', '.join(keys)}")
+    cells = [("family", name), *zip(keys, plain, strict=False)]
+    cells += [
+        (key.lower(), value) for key, _, value in (w.partition("=") for w in words if "=" in w)
+    ]
+    if len(dict(cells)) < len(cells):
+        raise InputError(f"{quoted(line)} gives a key twice")
+    return arm_from_cells(dict(cells))
+
+
+def arm_from_cells(cells: Mapping[str, str]) -> dict[str, Any]:
+    """An arm's table from text: a list is `0.2 0.3 0.5`, and steps are `2:1/4 -3:3/4`."""
+    arm: dict[str, Any] = dict(cells)
+    lists = ("theta1", "theta2") if cells.get("family", "").strip().lower() == "categorical" else ()
+    for key in cells.keys() & {*lists, "labels"}:
+        arm[key] = _items(cells[key])
+    if "steps" in cells:
+        pairs = [item.split(":") for item in _items(re.sub(r"\s*:\s*", ":", cells["steps"]))]
+        if any(len(pair) != 2 for pair in pairs):
+            raise InputError(
+                f"steps: expected pairs such as 2:1/4 -3:3/4, not {quoted(cells['steps'])}"
+            )
+        arm["steps"] = dict(pairs)
+        if len(arm["steps"]) < len(pairs):
+            raise InputError("steps: a score appears twice")
+    if "normalize" in cells:
+        arm["normalize"] = _TRUTH.get(cells["normalize"].strip().lower(), cells["normalize"])
+    return arm
+
+
+def history_from_words(line: str) -> list[tuple[str, str]]:
+    """`A:1 B:0 A:1`, with spaces or commas between the pulls."""
+    if not line.strip():
+        return []
+    pulls = [pull.partition(":") for pull in re.split(r"[\s,;]+(?=\w+\s*:)", line.strip(" ,;"))]
+    if not all(colon for _, colon, _ in pulls):
+        raise InputError(f"history: expected pulls such as 'A:1 B:0', not {quoted(line)}")
+    return [(arm, outcome) for arm, _, outcome in pulls]
+
+
+def _items(cell: str) -> list[str]:
+    """Split at spaces or semicolons, and only failing that at commas, which may be decimal."""
+    items = re.split(r",?\s+|;\s*", cell.strip().strip("[]{}()").strip())
+    return items if len(items) > 1 else items[0].split(",")
