@@ -11,8 +11,8 @@ from typing import Any
 
 from flint import acb, acb_poly, arb, ctx, fmpq_poly, fmpz, fmpz_poly
 
-from exact.balls import ball, ends, precision, to_fmpq, to_fraction
-from exact.numbers import text
+from exact.balls import ball, ends, log, precision, to_fmpq, to_fraction
+from exact.numbers import height, text
 
 MAX_DEGREE = 256
 _MAX_POLYNOMIAL_BITS = 10**7
@@ -114,6 +114,27 @@ class Algebraic:
         minimal = self.polynomial
         inverse = -minimal.right_shift(1) / minimal[0]
         return (value % fmpq_poly(minimal.coeffs()[::-1]))(inverse) % minimal
+
+    def ceiling_log(self, number: Fraction) -> tuple[int, bool]:
+        """For this x > 1, the least k with x^k ≥ number, and whether they are equal."""
+        bits = 64
+        while number != 1:
+            with precision(bits):
+                position = log(number) / self.ball().log()
+                if (k := position.ceil().unique_fmpz()) is not None:
+                    return int(k), False
+                if (k := position.unique_fmpz()) is not None and self._is_power(int(k), number):
+                    return int(k), True
+            bits *= 2
+        return 0, True
+
+    def _is_power(self, k: int, number: Fraction) -> bool:
+        """A power of x is rational only if its minimal polynomial is a binomial."""
+        if any(self.coefficients[1:-1]) or k % self.degree:
+            return False
+        base = Fraction(-self.coefficients[0], self.coefficients[-1])
+        power = k // self.degree
+        return abs(power) * (height(base) - 1) < height(number) and base**power == number
 
     def scaled(self, factor: Fraction) -> Algebraic:
         if self.rational is not None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from flint import fmpz_mat
+
 
 def coprime_base(ratios: Iterable[Fraction]) -> list[int]:
     """Pairwise coprime integers above 1, of whose powers each ratio is a product."""
@@ -38,6 +40,14 @@ def exponent_vectors(ratios: Sequence[Fraction]) -> list[tuple[int, ...]]:
     """One vector per ratio. A product of ratios is 1 exactly when their vectors sum to zero."""
     base = coprime_base(ratios)
     return [exponents(ratio, base) or () for ratio in ratios]
+
+
+def extent_of_products(ratios: Sequence[Fraction]) -> tuple[int, int]:
+    """The products of n ratios lie in a box of this dimension, and of n times this half-width."""
+    vectors = exponent_vectors(ratios)
+    differences = [[a - b for a, b in zip(v, vectors[0], strict=True)] for v in vectors]
+    width = max((abs(entry) for row in differences for entry in row), default=0)
+    return (fmpz_mat(differences).rank() if width else 0), width
 
 
 def common_powers(ratios: Sequence[Fraction]) -> tuple[Fraction, list[int]] | None:

@@ -7,13 +7,17 @@ Decimal('0.6315243046')
 """
 
 from exact.errors import InputError
+from keener.aliases import constants, feldman, power_one_test
 from keener.decisions import Decision, decide
 from keener.exact_terms import sum_law, terms, tilt
 from keener.files import load
+from keener.finite_horizon import horizon
+from keener.ladders import jumps, ladder, ladder_heights
 from keener.problem import Problem
 from keener.refine import OutOfReach
 from keener.report import Report
-from keener.thresholds import index, solve, threshold
+from keener.risks import risk, risk_curve
+from keener.thresholds import index, smoothing_bound, solve, threshold
 from series.enclosure import Enclosure
 from series.families import Experiment
 from series.families.categorical import Bernoulli, Categorical
@@ -41,9 +45,19 @@ __all__ = [
     "Problem",
     "Report",
     "Undecided",
+    "constants",
     "decide",
+    "feldman",
+    "horizon",
     "index",
+    "jumps",
+    "ladder",
+    "ladder_heights",
     "load",
+    "power_one_test",
+    "risk",
+    "risk_curve",
+    "smoothing_bound",
     "solve",
     "sum_law",
     "terms",

@@ -23,7 +23,7 @@ class Balance(NamedTuple):
     index_a: Interval
     index_b: Interval
     odds: Interval
-    work: tuple[Work, Work]
+    work: tuple[Work, ...]
 
 
 class Bandit:
@@ -48,8 +48,9 @@ class Bandit:
             )
         return math.inf if self.A.uninformative else Fraction(0)
 
-    def balance(self, bits: int, budget: Budget) -> Balance:
-        if not self.needs_indices:
+    def balance(self, bits: int, budget: Budget, thorough: bool = False) -> Balance:
+        """Indices that ξ* does not need get little time, unless we are to be `thorough`."""
+        if not (self.needs_indices or thorough):
             budget = Budget(min(budget.left, 2 * QUICK_TIME_LIMIT))
         first, second = (
             index(arm, self.discount, bits + 1, budget.share(share), name, self.smooth)

@@ -33,11 +33,11 @@ class OutOfReach(ArithmeticError):
 
 
 class Question(NamedTuple):
-    """`evaluate(bits, budget)` gives a report. Digits bind `required`; we also try for `wanted`."""
+    """`evaluate(bits, budget)` gives a report. Digits bind `required`; we try for `wanted()`."""
 
     evaluate: Callable[[int, Budget], Report]
     required: tuple[str, ...]
-    wanted: tuple[str, ...] = ()
+    wanted: Callable[[], tuple[str, ...]] = tuple
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def answer(question: Question, goal: Goal) -> Report:
     def missing_bits(report: Report) -> int:
         nonlocal rounds
         rounds += 1
-        names = question.required + (question.wanted if rounds < _ROUNDS_FOR_WANTED else ())
+        names = question.required + (question.wanted() if rounds < _ROUNDS_FOR_WANTED else ())
         return max(goal.missing_bits(report[name]) for name in names)
 
     report = refine(question, missing_bits, goal.bits, Budget(goal.seconds))

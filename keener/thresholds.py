@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from exact.algebraic import MAX_DEGREE
+from exact.balls import precision
 from exact.errors import InputError
 from exact.numbers import Number, probability, rational, text
 from keener.bandit import Bandit, probability_of
@@ -13,6 +14,9 @@ from series import index as indices
 from series.budget import Budget
 from series.enclosure import Enclosure
 from series.families import Experiment
+from series.interval import NONNEGATIVE, Interval
+from series.smoothing import smoothing_gap
+from series.spitzer import Series
 
 
 def threshold(
@@ -63,6 +67,16 @@ def index(
     return answer(question, Goal.of(digits, decimals, time_limit))["index"]
 
 
+def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> Enclosure:
+    """An enclosure [0, b] of log(V_ε/V), where V_ε is the index under the noise N(±ε, 2ε)."""
+    arm, beta = experiment(arm, "arm"), probability(discount, "discount")
+    if arm.uninformative and beta == 1:
+        return Enclosure.around(NONNEGATIVE)
+    with precision(64):
+        gap = Interval.of(smoothing_gap(Series(arm, beta), _noise(smooth)))
+    return Enclosure.around(Interval(Fraction(0), gap.upper))
+
+
 def threshold_question(problem: Problem, smooth: Number = 0, exact: bool = False) -> Question:
     bandit = Bandit(problem, _noise(smooth))
     inputs = problem.to_dict() | _smoothing(bandit.smooth)
@@ -92,7 +106,10 @@ def index_question(
 
     def evaluate(bits: int, budget: Budget) -> Report:
         value, work = indices.index(arm, beta, bits, budget, smooth=noise, method=method)
-        return Report({"index": value}, inputs, [work]).with_closed_forms({"index": form})
+        distance = {"log_ratio": smoothing_bound(arm, noise, beta)} if noise else {}
+        return Report({"index": value, **distance}, inputs, [work]).with_closed_forms(
+            {"index": form}
+        )
 
     return Question(evaluate, ("index",))
 

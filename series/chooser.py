@@ -3,7 +3,7 @@
 import bisect
 import contextlib
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from exact.errors import InputError, quoted
 from series.budget import Budget, OutOfTime
@@ -12,8 +12,15 @@ from series.methods.squeeze import crude_sums
 from series.spitzer import Halves, Inapplicable, Method, Series, Sums
 
 
-class Plan(NamedTuple):
-    method: Method
+class Costed(Protocol):
+    def cost(self, bits: int) -> float: ...
+
+
+M = TypeVar("M", bound=Costed)
+
+
+class Plan(NamedTuple, Generic[M]):
+    method: M
     bits: int
     seconds: float
 
@@ -32,11 +39,11 @@ def applicable(series: Series, forced: str | None = None) -> list[Method]:
     return methods
 
 
-def cheapest(methods: list[Method], bits: int) -> Plan:
+def cheapest(methods: list[M], bits: int) -> Plan[M]:
     return min((Plan(m, bits, m.cost(bits)) for m in methods), key=lambda plan: plan.seconds)
 
 
-def affordable(methods: list[Method], bits: int, seconds: float) -> Plan | None:
+def affordable(methods: list[M], bits: int, seconds: float) -> Plan[M] | None:
     """The most bits, up to `bits`, that some method is expected to give in time."""
     if (plan := cheapest(methods, bits)).seconds <= seconds:
         return plan

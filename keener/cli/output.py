@@ -117,4 +117,4 @@ def _certainty(report: Report, goal: Goal) -> str:
     first = next(iter(report.values()))
     if _rounded(first, goal):
         return f"Correctly rounded to {goal.decimals} decimals."
-    return "Exact." if first.width == 0 else f"Certified to {first.digits} digits."
+    return "Exact." if first.width == 0 else f"Certified digits: {first.digits}."

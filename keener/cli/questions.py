@@ -63,7 +63,10 @@ def index(
     """The index of one arm: W, or V under a discount."""
     question = thresholds.index_question(problem.arm(arm), problem.discount, smooth, exact, method)
     return respond(
-        question, goal, as_json, {"index": "index W" if problem.discount == 1 else "index V"}
+        question,
+        goal,
+        as_json,
+        {"index": "index W" if problem.discount == 1 else "index V", "log_ratio": "log(V_ε/V)"},
     )
 
 

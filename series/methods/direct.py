@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from flint import arb, fmpq_poly, fmpz_mat
+from flint import arb, fmpq_poly
 
 from exact import convolution
 from exact.finite import FiniteLaw
 from exact.lattice import LatticeLaw
-from exact.ratios import exponent_vectors
+from exact.ratios import extent_of_products
 from series.budget import MAX_BYTES, Budget
 from series.spitzer import Halves, Inapplicable, Method, Series, Sums, size
 
@@ -98,10 +98,8 @@ def _sparse_states(law: FiniteLaw, count: int) -> float:
     types = math.comb(min(count, 10**6) + outcomes - 1, min(count, outcomes - 1, 30))
     if outcomes > _MAX_RANKED_OUTCOMES:
         return size(types)
-    vectors = exponent_vectors([atom.ratio for atom in law.atoms])
-    differences = [[a - b for a, b in zip(v, vectors[0], strict=True)] for v in vectors]
-    width = max(abs(entry) for row in differences for entry in row)
-    return size(min(types, (2 * width * count + 1) ** fmpz_mat(differences).rank()))
+    dimension, width = extent_of_products([atom.ratio for atom in law.atoms])
+    return size(min(types, (2 * width * count + 1) ** dimension))
 
 
 def _to_ball(interval: Any) -> arb:

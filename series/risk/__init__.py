@@ -1,0 +1,1 @@
+"""The expected pulls of a threshold rule; see docs/methods/risk.md."""

@@ -1,0 +1,96 @@
+"""What the risk of a threshold rule depends on, and the bounds that hold for any two arms.
+
+Let M_A = −inf Sₙ(A) under θ1 and M_B = sup Sₙ(B) under θ2, and let y = e^u be the prior odds over
+the odds of the threshold. Then
+    g1 = V_B·f1 = E[e^M_B; M_A − M_B ≥ u],      g2 = V_A·f2 = E[e^M_A; M_A − M_B < u],
+and J = y·g1 + g2 = E min(y·e^M_B, e^M_A) is concave in y, with left derivative g1.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from fractions import Fraction
+from typing import ClassVar, NamedTuple, TypeAlias
+
+from flint import arb
+
+from exact.balls import ball, log, precision
+from exact.finite import FiniteLaw
+from series.budget import Budget
+from series.families import Experiment
+from series.families.atomic import Atoms
+from series.interval import NONNEGATIVE, Interval
+
+SINGULAR = Atoms(FiniteLaw(()))
+
+
+class Shares(NamedTuple):
+    """g1, g2 and J at one y, and by how much g1 drops just past it."""
+
+    g1: Interval
+    g2: Interval
+    value: Interval
+    jump: Interval = NONNEGATIVE
+
+    def __and__(self, other: Shares) -> Shares:
+        return Shares(*(mine & theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+Curve: TypeAlias = Callable[[Fraction], Shares]
+
+
+class Pair:
+    """Only the falls of A and the rises of B matter, so an arm with none counts as singular.
+
+    `walks` are A mirrored and B: for both, M is the supremum of the walk under θ2.
+    """
+
+    def __init__(self, a: Experiment, b: Experiment, discount: Fraction, queries: int = 2) -> None:
+        first, second = (arm if arm.rises and discount else SINGULAR for arm in (a.mirror(), b))
+        self.walks, self.discount, self.queries = (first, second), discount, queries
+
+    def universal(self, y: Fraction) -> Shares:
+        """From Pr(M ≥ x) ≤ e^−x, and Wald's bound Pr(M ≥ x) ≥ e^(−x − largest step)."""
+        with precision(128):
+            near, far = Interval.of(min(y, 1 / y)), Interval.of(2 + abs(log(y)))
+            g1, g2 = (far, near) if y < 1 else (near, far)
+            least = Interval.of(min(y, Fraction(1))).lower
+            first, second = map(self._overshoot, self.walks)
+            if first is not None and second is not None:
+                least = max(
+                    least, Interval.of(_ceiling(ball(y) * (-second).exp(), (-first).exp())).lower
+                )
+            most = Interval.of(_ceiling(ball(y), arb(1))).upper
+        zero = Fraction(0)
+        return Shares(
+            Interval(zero, zero if y > 1 and self.walks[0] is SINGULAR else g1.upper),
+            Interval(zero, zero if y <= 1 and self.walks[1] is SINGULAR else g2.upper),
+            Interval(least, most),
+        )
+
+    def _overshoot(self, walk: Experiment) -> arb | None:
+        survives = self.discount == 1 and walk.rises and not walk.reveals
+        return walk.largest_step() if survives else None
+
+
+def _ceiling(p: arb, q: arb) -> arb:
+    """E min(p·e^M, q·e^M′) for standard exponential M and M′."""
+    return p.min(q) * (2 + abs((p / q).log()))
+
+
+class RiskMethod(ABC):
+    """One way to get the shares. The constructor checks its hypotheses or raises Inapplicable."""
+
+    name: ClassVar[str]
+    sharp: ClassVar[bool] = True  # gives g1 and g2 as well as it gives J
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair = pair
+
+    @abstractmethod
+    def cost(self, bits: int) -> float:
+        """Estimated seconds for all the pair's `queries`, with an error of 2^−bits at y = 1."""
+
+    @abstractmethod
+    def curve(self, bits: int, budget: Budget) -> Curve: ...
