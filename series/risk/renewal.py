@@ -49,7 +49,8 @@ class Scale:
         powers = exponents(ratio, self.base)
         if powers is None:
             return None
-        return sum(power * unit for power, unit in zip(powers, self._units, strict=False))
+        key: int = sum(map(operator.mul, powers, self._units))
+        return key
 
     def most_steps(self, ratios: Sequence[Fraction]) -> int:
         """How many of these steps may be added within the bound on the exponents."""

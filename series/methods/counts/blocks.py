@@ -90,7 +90,7 @@ class Blocks(CountMethod):
                 return [partial.sum for partial in partials]
             kernels = [Increments(side.law, slope, bits + terms.bit_length()) for side in sides]
             blocks = _plan(pieces, Bounds(kernels, slope), bits)
-            quadrature = Quadrature(blocks, slope, wide, budget)
+            quadrature = Quadrature(blocks, slope, bits + terms.bit_length(), budget)
             for block in blocks:
                 budget.check()
                 partials = _advance(partials, block, quadrature.grid(block), sides, kernels, slope)
@@ -117,7 +117,7 @@ class Quadrature:
     def __init__(self, blocks: list[Block], slope: Fraction, bits: int, budget: Budget) -> None:
         rows, columns = max(b.along for b in blocks), max(b.across for b in blocks)
         self.moments, self.slope = Moments(rows, columns, budget), slope
-        self.bits, self.chebyshev = bits + 3 * rows + 4 * columns, cache(Chebyshev.of)
+        self.bits, self.chebyshev = bits + 5 * rows // 2 + 4 * columns, cache(Chebyshev.of)
 
     def grid(self, block: Block) -> Grid:
         start, length, moments = block.start, block.word.length, self.moments
