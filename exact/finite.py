@@ -70,15 +70,17 @@ class FiniteLaw:
         """The law with the two states exchanged."""
         return FiniteLaw(tuple(Atom(q, p) for p, q in reversed(self.atoms)))
 
+    def discounted(self, discount: Fraction) -> FiniteLaw:
+        return FiniteLaw(tuple(Atom(discount * p, discount * q) for p, q in self.atoms if discount))
+
     def moving(self, discount: Fraction) -> tuple[FiniteLaw, Fraction]:
         """The law of the next nonzero step, killed by the discount, and 1 − β·P(X = 0).
 
         See "Reductions" in docs/methods/series.md.
         """
         leaving = 1 - discount * sum(p for p, q in self.atoms if p == q)
-        moves = [atom for atom in self.atoms if atom.p != atom.q and discount]
-        scaled = (Atom(discount * p / leaving, discount * q / leaving) for p, q in moves)
-        return FiniteLaw(tuple(scaled)), leaving
+        moves = FiniteLaw(tuple(atom for atom in self.atoms if atom.p != atom.q))
+        return moves.discounted(leaving and discount / leaving), leaving
 
 
 UNINFORMATIVE = FiniteLaw((Atom(Fraction(1), Fraction(1)),))

@@ -8,12 +8,21 @@ Decimal('0.6315243046')
 
 from exact.errors import InputError
 from keener.aliases import constants, feldman, power_one_test
+from keener.cases.checks import Judgement, assert_accurate, check, check_function
+from keener.cases.hard import hard_cases
+from keener.cases.sheet import grid
+from keener.cases.tables import Table, table
 from keener.decisions import Decision, decide
 from keener.exact_terms import sum_law, terms, tilt
 from keener.files import load
 from keener.finite_horizon import horizon
 from keener.ladders import jumps, ladder, ladder_heights
+from keener.plots import plot_convergence, plot_errors, plot_risk, plot_threshold
 from keener.problem import Problem
+from keener.proofs.certificates import TooHard, certify, verify
+from keener.proofs.checker import Invalid as InvalidCertificate
+from keener.proofs.lemma import lemma
+from keener.proofs.ranges import BernoulliRange, NormalRange, threshold_range
 from keener.refine import OutOfReach
 from keener.report import Report
 from keener.risks import risk, risk_curve
@@ -28,6 +37,7 @@ from series.interval import Interval, Undecided
 
 __all__ = [
     "Bernoulli",
+    "BernoulliRange",
     "Binomial",
     "Categorical",
     "Decision",
@@ -38,29 +48,48 @@ __all__ = [
     "Geometric",
     "InputError",
     "Interval",
+    "InvalidCertificate",
+    "Judgement",
     "Lattice",
     "Normal",
+    "NormalRange",
     "OutOfReach",
     "Poisson",
     "Problem",
     "Report",
+    "Table",
+    "TooHard",
     "Undecided",
+    "assert_accurate",
+    "certify",
+    "check",
+    "check_function",
     "constants",
     "decide",
     "feldman",
+    "grid",
+    "hard_cases",
     "horizon",
     "index",
     "jumps",
     "ladder",
     "ladder_heights",
+    "lemma",
     "load",
+    "plot_convergence",
+    "plot_errors",
+    "plot_risk",
+    "plot_threshold",
     "power_one_test",
     "risk",
     "risk_curve",
     "smoothing_bound",
     "solve",
     "sum_law",
+    "table",
     "terms",
     "threshold",
+    "threshold_range",
     "tilt",
+    "verify",
 ]

@@ -47,6 +47,7 @@ class Goal:
     digits: int | None
     decimals: int | None
     seconds: float
+    binding: bool  # whether falling short is an error
 
     @classmethod
     def of(
@@ -57,11 +58,8 @@ class Goal:
             None if digits is None else whole(digits, "digits", 1, MAX_DIGITS),
             None if decimals is None else whole(decimals, "decimals", 0, MAX_DIGITS),
             seconds(time_limit, QUICK_TIME_LIMIT if quick else DEFAULT_TIME_LIMIT),
+            binding=not quick,
         )
-
-    @property
-    def binding(self) -> bool:
-        return self.digits is not None or self.decimals is not None
 
     @property
     def target_digits(self) -> int:

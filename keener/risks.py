@@ -57,6 +57,12 @@ def risk_curve(
     time_limit: Number | None = None,
 ) -> list[Report]:
     """`risk` at each prior, from one set-up."""
+    return curve_within(problem, priors, threshold, Goal.of(digits, None, time_limit))
+
+
+def curve_within(
+    problem: Problem, priors: Iterable[Number], threshold: Number | None, goal: Goal
+) -> list[Report]:
     rule, points = Rule(problem, threshold), [probability(prior, "prior") for prior in priors]
     if not points:
         return []
@@ -70,7 +76,7 @@ def risk_curve(
         return Report(values, rule.inputs, reports[0].work, notes)
 
     question = Question(evaluate, tuple(f"risk[{i}]" for i in range(len(points))))
-    whole = answer(question, Goal.of(digits, None, time_limit))
+    whole = answer(question, goal)
     names = [name.removesuffix("[0]") for name in whole if name.endswith("[0]")]
     return [
         Report(

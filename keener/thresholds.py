@@ -77,13 +77,15 @@ def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> En
     return Enclosure.around(Interval(Fraction(0), gap.upper))
 
 
-def threshold_question(problem: Problem, smooth: Number = 0, exact: bool = False) -> Question:
+def threshold_question(
+    problem: Problem, smooth: Number = 0, exact: bool = False, bind_indices: bool = False
+) -> Question:
     bandit = Bandit(problem, _noise(smooth))
     inputs = problem.to_dict() | _smoothing(bandit.smooth)
     forms = bandit.closed_forms() if exact else {}
 
     def evaluate(bits: int, budget: Budget) -> Report:
-        index_a, index_b, odds, work = bandit.balance(bits, budget)
+        index_a, index_b, odds, work = bandit.balance(bits, budget, bind_indices)
         values = {"threshold": probability_of(odds), "odds": odds}
         report = Report(values | {"index_A": index_a, "index_B": index_b}, inputs, work)
         return report.with_closed_forms(forms)

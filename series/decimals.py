@@ -1,7 +1,7 @@
 """Fractions rounded to decimals and doubles in a stated direction."""
 
 import math
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 
 from exact.numbers import text
@@ -9,8 +9,18 @@ from exact.numbers import text
 
 def rounded(number: Fraction, digits: int, rounding: str) -> Decimal:
     """`number` to `digits` significant digits, whatever the caller's decimal context."""
-    context = Context(digits, rounding, MIN_EMIN, MAX_EMAX, capitals=1, clamp=0, traps=[])
-    return context.divide(Decimal(text(number.numerator)), Decimal(text(number.denominator)))
+    top, bottom = (Decimal(text(part)) for part in number.as_integer_ratio())
+    return context(digits, rounding).divide(top, bottom)
+
+
+def context(digits: int, rounding: str) -> Context:
+    return Context(digits, rounding, MIN_EMIN, MAX_EMAX, capitals=1, clamp=0, traps=[])
+
+
+def shortest(number: Fraction) -> str:
+    """A short decimal that is exact, or else the fraction."""
+    decimal = rounded(number, 30, ROUND_FLOOR)
+    return written(decimal) if Fraction(decimal) == number else text(number)
 
 
 def to_places(number: Fraction, places: int) -> Decimal:

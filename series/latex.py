@@ -5,11 +5,23 @@ import re
 from series.enclosure import Enclosure
 
 _LONGEST_CLOSED_FORM = 300
+_ESCAPES = {
+    **{ord(character): f"\\{character}" for character in "#$%&_{}"},
+    **{ord(character): f"${character}$" for character in "<>|"},
+    ord("\\"): r"\textbackslash{}",
+    ord("^"): r"\^{}",
+    ord("~"): r"\~{}",
+}
 
 
 def number_latex(written: str) -> str:
     powers = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", written)
     return powers.replace("inf", r"\infty").replace("±", r"\pm")
+
+
+def text_latex(text: str) -> str:
+    """Text that LaTeX prints, and does not run."""
+    return re.sub(r"\s+", " ", text).translate(_ESCAPES)
 
 
 def enclosure_latex(enclosure: Enclosure, digits: int | None = None) -> str:

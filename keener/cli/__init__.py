@@ -7,7 +7,7 @@ import sys
 import click
 
 from exact.errors import InputError
-from keener.cli import paper, questions
+from keener.cli import cases, paper, pictures, proofs, questions
 from keener.cli.output import BAD_INPUT, INTERRUPTED, showing_progress
 
 
@@ -26,7 +26,7 @@ def keener() -> None:
     """
 
 
-for module in (questions, paper):
+for module in (questions, paper, cases, proofs, pictures):
     for command in module.COMMANDS:
         keener.add_command(command)
 

@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import click
@@ -63,6 +65,18 @@ def print_report(
     say("\n" + "\n".join(lines))
     for work in report.work:
         say(click.style(f"  {work}", dim=True))
+
+
+def write_file(path: Path | None, content: str) -> None:
+    """Replace the file in one step, so that a kill leaves the old one or the new one. Or print."""
+    if path is None:
+        say(content.removesuffix("\n"))
+    elif path.exists() and not path.is_file():
+        path.write_text(content, encoding="utf-8")
+    else:
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_text(content, encoding="utf-8", newline="")
+        draft.replace(path.resolve())
 
 
 def print_json(data: object) -> None:

@@ -42,7 +42,7 @@ class AtomLists(RiskMethod):
         seconds = 0.0
         for law in self.laws:
             with precision(self.guard + 53):
-                atoms, _ = _extent(law, bits)
+                atoms, _ = extent(law, bits)
             if atoms > most_atoms(bits):
                 return math.inf
             work = law.span if isinstance(law, LatticeLaw) else 4 * len(law.atoms)
@@ -63,9 +63,9 @@ class AtomLists(RiskMethod):
         with precision(working + 96):
             scale = Scale(ratios, [span for span in spans if not span.rational], working)
             depths, heights = (
-                Renewal.of_lattice(law, self.pair.discount, scale, _extent(law, bits)[1], budget)
+                Renewal.of_lattice(law, self.pair.discount, scale, extent(law, bits)[1], budget)
                 if isinstance(law, LatticeLaw)
-                else Renewal.of_walk(law, scale, _extent(law, bits)[1], budget)
+                else Renewal.of_walk(law, scale, extent(law, bits)[1], budget)
                 for law in self.laws
             )
         with precision(working):
@@ -157,7 +157,7 @@ def _listable(walk: Experiment, discount: Fraction) -> LatticeLaw | FiniteLaw:
     raise Inapplicable
 
 
-def _extent(law: LatticeLaw | FiniteLaw, bits: int) -> tuple[float, float]:
+def extent(law: LatticeLaw | FiniteLaw, bits: int) -> tuple[float, float]:
     """About how many atoms are listed, and minus the logarithm of the lightest one's mass."""
     depth = bits * math.log(2) + 3
     if isinstance(law, LatticeLaw):

@@ -49,13 +49,12 @@ class Scale:
         powers = exponents(ratio, self.base)
         if powers is None:
             return None
-        key: int = sum(map(operator.mul, powers, self._units))
-        return key
+        return sum(power * unit for power, unit in zip(powers, self._units, strict=False))
 
     def most_steps(self, ratios: Sequence[Fraction]) -> int:
         """How many of these steps may be added within the bound on the exponents."""
         longest = max((sum(map(abs, exponents(r, self.base) or ())) for r in ratios), default=1)
-        return 2 ** (_FIELD - 4) // max(longest, 1)
+        return (1 << _FIELD - 4) // max(longest, 1)
 
     def roots(self, keys: Sequence[int]) -> list[arb]:
         """e^(x/2) for the x of each key."""

@@ -1,0 +1,110 @@
+"""The verdict on one value: proved within tolerance, proved outside it, or undecided."""
+
+import math
+import re
+import sys
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+from exact.errors import InputError
+from exact.numbers import rational
+from keener.cases.cells import case_of
+from keener.cases.quantities import DOUBLE_BITS, quantity_named
+from keener.cases.sheet import Row
+from keener.refine import refine
+from series.budget import Budget
+from series.decimals import nearest_double
+from series.enclosure import Enclosure
+from series.interval import End, Interval
+
+Outcome: TypeAlias = Literal["within", "outside", "undecided", "bad input", "not asked"]
+
+_NOT_A_NUMBER = re.compile(r"|[+-]?nan(\(\w*\))?|na|n/a|null|none|#\S+", re.IGNORECASE)
+_INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.IGNORECASE)
+
+
+class Trial(NamedTuple):
+    """The value in `column` of `row` claims to be `quantity`."""
+
+    row: Row
+    column: str
+    quantity: str
+    rtol: Fraction
+    atol: Fraction
+    seconds: float
+
+
+class Verdict(NamedTuple):
+    """`relative` and `ulps` are upper bounds on the error."""
+
+    line: int
+    column: str
+    value: str
+    outcome: Outcome
+    truth: Enclosure | None = None
+    relative: float = math.inf
+    ulps: float = math.inf
+    message: str = ""
+
+
+def judge(trial: Trial) -> Verdict:
+    row, written = trial.row, trial.row.cells.get(trial.column, "")
+    verdict = Verdict(row.line, trial.column, written, "bad input")
+    try:
+        if row.fault:
+            raise InputError(row.fault)
+        case, quantity = case_of(row.cells), quantity_named(trial.quantity)
+        try:
+            question = case.question(quantity)
+        except InputError:
+            if written:
+                raise
+            return verdict._replace(outcome="not asked")
+        if _NOT_A_NUMBER.fullmatch(written):
+            return verdict._replace(outcome="outside", message="not a number")
+        value = _read(written, trial.column)
+    except InputError as refusal:
+        return verdict._replace(message=str(refusal))
+    needed = (trial.rtol.denominator // max(trial.rtol.numerator, 1)).bit_length() + 4
+    bits = max(needed, DOUBLE_BITS if case.doubles_are_cheap(quantity) else 16)
+    truth = refine(
+        question,
+        lambda report: int(_outcome(value, report[quantity], trial) == "undecided"),
+        bits,
+        Budget(trial.seconds),
+    )[quantity]
+    error = _error(value, truth)
+    ulp = math.ulp(min(nearest_double(truth.lower), sys.float_info.max))
+    return verdict._replace(
+        outcome=_outcome(value, truth, trial),
+        truth=truth,
+        relative=math.inf if error.upper == math.inf else nearest_double((error / truth).upper),
+        ulps=nearest_double((error / Fraction(ulp)).upper),
+    )
+
+
+def _read(written: str, column: str) -> End:
+    if _INFINITY.fullmatch(written):
+        return -math.inf if written.startswith("-") else math.inf
+    return rational(written, column)
+
+
+def _error(value: End, truth: Interval) -> Interval:
+    if isinstance(value, float):
+        return Interval(
+            Fraction(0) if value in truth else math.inf,
+            Fraction(0) if truth.point == value else math.inf,
+        )
+    difference = truth - value
+    return Interval(
+        max(difference.lower, -difference.upper, Fraction(0)),
+        max(difference.upper, -difference.lower),
+    )
+
+
+def _outcome(value: End, truth: Interval, trial: Trial) -> Outcome:
+    """Is |value − truth| ≤ rtol·truth + atol? Every quantity is at least zero."""
+    error, allowed = _error(value, truth), truth * trial.rtol + trial.atol
+    if error.lower == math.inf or error.lower > allowed.upper:
+        return "outside"
+    return "within" if error.upper <= allowed.lower else "undecided"

@@ -1,0 +1,96 @@
+"""The command plot."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from exact.errors import InputError
+from keener import plots
+from keener.cases.cells import Inputs
+from keener.cases.checks import check
+from keener.cli.cases import axis_values, inputs_option, keep_option, rtol_option
+from keener.cli.options import arm_option, takes_problem
+from keener.cli.output import DONE, say
+from keener.problem import Problem
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SUFFIXES = ".png", ".svg", ".pdf"
+
+
+def _picture_path(name: str) -> Path:
+    if Path(name).suffix.lower() not in _SUFFIXES:
+        raise InputError(f"the name must end in {', '.join(_SUFFIXES)}")
+    return Path(name)
+
+
+_output_option = click.option(
+    "--output", type=_picture_path, metavar="FILE", required=True, help="A .png, .svg or .pdf file."
+)
+
+
+@click.group()
+def plot() -> None:
+    """Draw a picture. Needs the extra 'plot'."""
+    os.environ["MPLBACKEND"] = "agg"
+
+
+@plot.command()
+@takes_problem
+@click.option("--threshold", metavar="T", help="Also draw the risk of this threshold.")
+@_output_option
+def risk(problem: Problem, threshold: str | None, output: Path) -> int:
+    """The risk against the prior, with ξ* marked."""
+    return _save(plots.plot_risk(problem, threshold), output)
+
+
+@plot.command()
+@takes_problem
+@click.option(
+    "--against",
+    metavar="KEY",
+    default="discount",
+    help='A parameter, such as "c1" or "A.theta1".  [default: discount]',
+)
+@click.option("--values", metavar="VALUES", default="0..1 by 0.02", help="[default: 0..1 by 0.02]")
+@_output_option
+def threshold(problem: Problem, against: str, values: str, output: Path) -> int:
+    """ξ* against the discount or another parameter."""
+    return _save(plots.plot_threshold(problem, against, axis_values(values, against)), output)
+
+
+@plot.command()
+@takes_problem
+@arm_option
+@_output_option
+def convergence(problem: Problem, arm: str, output: Path) -> int:
+    """The enclosure of an index closing as terms are added."""
+    return _save(plots.plot_convergence(problem.arm(arm), problem.discount), output)
+
+
+@plot.command()
+@click.argument("file")
+@rtol_option
+@inputs_option
+@keep_option
+@_output_option
+def errors(file: str, rtol: str, inputs: Inputs, keep: tuple[str, ...], output: Path) -> int:
+    """The errors of the values in a CSV of cases."""
+    judgement = check(file, rtol, inputs=inputs, keep=keep)
+    for verdict in judgement.verdicts:
+        if verdict.outcome == "bad input":
+            raise InputError(f"line {verdict.line}: {verdict.message}")
+    return _save(plots.plot_errors(judgement), output)
+
+
+def _save(ax: "Axes", output: Path) -> int:
+    if figure := ax.get_figure(root=True):
+        figure.savefig(output, dpi=150)
+    say(f"Written to {output}.")
+    return DONE
+
+
+COMMANDS = (plot,)

@@ -1,0 +1,1 @@
+"""Support for proofs: certificates, their checker, and statements over ranges."""
