@@ -41,6 +41,11 @@ def within(bound: arb) -> arb:
     return arb(0, bound.abs_upper())
 
 
+def inverse_expm1(value: arb) -> arb:
+    """1/(e^value − 1) for a positive value, however large."""
+    return (-value).exp() / -(-value).expm1()
+
+
 def total(balls: Iterator[arb] | list[arb]) -> arb:
     return sum(balls, arb(0))
 

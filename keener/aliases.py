@@ -37,10 +37,7 @@ def constants(
 
 def feldman(arm: Experiment, c1: Number = 1, c2: Number = 1, discount: Number = 1) -> Problem:
     """Feldman's problem: B is A with the two states exchanged, and so ξ* = c2/(c1 + c2)."""
-    laws = experiment(arm, "arm").parameters()
-    if "theta1" in laws:
-        swapped = type(arm)(**laws | {"theta1": laws["theta2"], "theta2": laws["theta1"]})
-    return Problem(arm, swapped if "theta1" in laws else arm.mirror(), c1, c2, discount)
+    return Problem(arm, experiment(arm, "arm").mirror(), c1, c2, discount)
 
 
 def power_one_test(

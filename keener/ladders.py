@@ -132,8 +132,10 @@ def _may_meet(pair: Pair) -> bool:
 
 def heights_question(arm: Experiment, discount: Number, count: Number) -> Question:
     law, beta = experiment(arm, "arm").lattice, probability(discount, "discount")
-    if law is None or law.span > MAX_SPAN or arm.uninformative:
-        raise InputError("ladder heights are listed for informative lattice arms only")
+    if law is None or not 0 < law.span <= MAX_SPAN:
+        raise InputError(
+            "ladder heights are listed only for lattice arms that have a finite step other than 0"
+        )
     atoms, guard = whole(count, "count", 1, MAX_RENEWAL_ATOMS), Series(arm, beta).guard + law.span
     names = _names("up", 1, law.span - law.depth) + _names("down", 1, law.depth)
     names += _names("up_renewal", 0, atoms) + _names("down_renewal", 0, atoms)

@@ -171,14 +171,12 @@ class Rule:
                 0 if cut is balance.odds else (prior / (1 - prior) / balance.odds - y) * found.g1
             )
             total &= (found.value + offset) * weight2 / balance.index_a
-        notes = [ON_A_JUMP] * (found.jump.lower > 0) + [NEAR_A_JUMP] * (
-            straddles and self._may_jump(y, shares)
-        )
+        if found.jump.lower > 0 or y.point == 1:
+            notes = [ON_A_JUMP]
+        else:
+            discrete = isinstance(shares.method, CommonLattice | AtomLists)
+            notes = [NEAR_A_JUMP] * (1 in y or (straddles and discrete))
         return {"risk": total, "f1": f1, "f2": f2}, notes
-
-    @staticmethod
-    def _may_jump(y: Interval, shares: Evaluator) -> bool:
-        return 1 in y or isinstance(shares.method, CommonLattice | AtomLists)
 
     @staticmethod
     def _count(share: Interval, index: Interval, pulled_first: bool, reachable: bool) -> Interval:

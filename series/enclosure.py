@@ -56,7 +56,7 @@ class Enclosure(Interval):
         """The ends as decimals, rounded outward, with enough places to show `digits` digits."""
         known = self.digits
         wanted = digits if digits is not None else DEFAULT_DIGITS if known == math.inf else known
-        shown = int(min(wanted, known)) + 1 + _SPARE_DIGITS
+        shown = max(int(min(wanted, known)), 2) + 1 + _SPARE_DIGITS
         return _write_end(self.lower, shown, ROUND_FLOOR), _write_end(
             self.upper, shown, ROUND_CEILING
         )

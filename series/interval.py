@@ -141,7 +141,7 @@ class Interval:
         """True for one and the same point, or for two copies of one result."""
         if isinstance(other, Interval) and vars(self) == vars(other):
             return True
-        if not (isinstance(other, Interval) or hasattr(other, "__float__")):
+        if not (isinstance(other, Interval | str) or hasattr(other, "__float__")):
             return NotImplemented
         theirs = Interval.of(other)
         return self._decided(self.width == 0 and theirs in self, not self.overlaps(theirs))

@@ -10,7 +10,7 @@ from fractions import Fraction
 
 from flint import acb, arb
 
-from exact.balls import ball, floor, precision, total, up_to, within
+from exact.balls import ball, floor, inverse_expm1, precision, total, up_to, within
 from series.budget import Budget, OutOfTime
 from series.chooser import sum_series
 from series.families import Experiment
@@ -91,7 +91,7 @@ class Fourier:
                 value += 2 * sample if j else sample
             # Past T = points·spacing, |g| ≤ 1/(e^(εT²) − 1) and (2/P)·Σ 1/t_j² ≤ 1/(πT).
             last = points * spacing
-            tail = 1 / ((ball(self.noise) * last * last).expm1().lower() * arb.pi() * last)
+            tail = inverse_expm1(ball(self.noise) * last * last) / (arb.pi() * last)
             # 0 ≤ F − S ≤ [G(1/2 + θ) + G(1/2 − θ)]/(e^(θP) − 1), with G = −log(1 − βφ_ε).
             shifted = (self._transform(acb(ball(Fraction(1, 2) + x))).real for x in (_TILT, -_TILT))
             aliasing = total(-(-phi).log1p() for phi in shifted) / ball(_TILT * period).expm1()

@@ -77,6 +77,8 @@ class Series:
         if experiment.uninformative and discount == 1:
             raise ValueError("the series of an uninformative experiment diverges without discount")
         self.experiment, self.discount, self.halves = experiment, discount, halves
+        # Not cached properties: in Python 3.11 those hold a lock, which deadlocks with precision.
+        self.guard, self._decay = self._lost_bits(), arb(0)
 
     @cached_property
     def reduction(self) -> Reduction | None:
@@ -90,8 +92,7 @@ class Series:
         """1 − βρ."""
         return 1 - self.transform(0.5)
 
-    @cached_property
-    def guard(self) -> int:
+    def _lost_bits(self) -> int:
         """The bits that computing 1 − βρ loses, and some to spare."""
         bits = 64
         while True:
@@ -101,13 +102,15 @@ class Series:
                 return max(bits - kept, 0) + 24
             bits *= 2
 
-    @cached_property
+    @property
     def decay(self) -> arb:
         """An exact μ > 0 with βⁿ·mₙ ≤ e^(−μn). Any β·φ(s), 0 ≤ s ≤ 1, may serve as e^−μ."""
-        with precision(self.guard + 40):
-            *_, bracket = itertools.islice(chernoff.brackets(self.experiment), 8)
-            rate = self.transform(bracket.mid()).upper().min(self.transform(0.5).upper())
-            return (-rate.max(arb(-_STEEPEST_DECAY).exp()).log()).lower()
+        if self._decay.is_zero():
+            with precision(self.guard + 40):
+                *_, bracket = itertools.islice(chernoff.brackets(self.experiment), 8)
+                rate = self.transform(bracket.mid()).upper().min(self.transform(0.5).upper())
+                self._decay = (-rate.max(arb(-_STEEPEST_DECAY).exp()).log()).lower()
+        return self._decay
 
     def terms(self, bits: int) -> int:
         """Enough terms for a tail of about 2^−bits."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from exact.errors import InputError, quoted
@@ -25,6 +26,9 @@ class Bernoulli(Atoms):
 
     def parameters(self) -> dict[str, Any]:
         return {"theta1": text(self.theta1), "theta2": text(self.theta2)}
+
+    def mirror(self) -> "Bernoulli":
+        return Bernoulli(self.theta2, self.theta1)
 
     def evidence(self, outcome: object) -> Odds:
         success = _SUCCESS.get(str(outcome).strip().lower().removesuffix(".0"))
@@ -59,6 +63,13 @@ class Categorical(Atoms):
     def parameters(self) -> dict[str, Any]:
         laws = {"theta1": list(map(text, self.theta1)), "theta2": list(map(text, self.theta2))}
         return laws | ({"labels": list(self.labels)} if self.labels else {})
+
+    def mirror(self) -> "Categorical":
+        return self._mirror
+
+    @cached_property
+    def _mirror(self) -> "Categorical":
+        return Categorical(self.theta2, self.theta1, self.labels)
 
     def evidence(self, outcome: object) -> Odds:
         """An outcome is its label or, where there are none, its position from 0."""

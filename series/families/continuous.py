@@ -79,6 +79,9 @@ class Normal(NormalSteps):
     def parameters(self) -> dict[str, Any]:
         return {"theta1": text(self.theta1), "theta2": text(self.theta2), "sd": text(self.sd)}
 
+    def mirror(self) -> "Normal":
+        return Normal(self.theta2, self.theta1, self.sd)
+
     def evidence(self, outcome: object) -> Odds:
         offset = rational(outcome, "observation") - (self.theta1 + self.theta2) / 2
         return Odds(exponent=offset * (self.theta1 - self.theta2) / self.sd**2)
@@ -146,6 +149,9 @@ class Exponential(Gamma):
 
     def __init__(self, theta1: Number, theta2: Number) -> None:
         super().__init__(theta1, theta2, 1)
+
+    def mirror(self) -> "Exponential":
+        return Exponential(self.theta2, self.theta1)
 
     def parameters(self) -> dict[str, Any]:
         return {"theta1": text(self.theta1), "theta2": text(self.theta2)}

@@ -19,7 +19,7 @@ from series.families.experiment import Cell, Experiment, Reduction
 
 MAX_COUNT = 10**18
 _MAX_LISTED_TRIALS, _MAX_LISTED_BITS = 500, 20_000
-_MAX_CELLS = 100_000
+_MAX_CELLS = 20_000
 
 
 class Binomial(Experiment):
@@ -122,7 +122,9 @@ class Geometric(Experiment):
 
     def transform(self, s: acb) -> acb:
         p, q = self.theta1, self.theta2
-        return _blend(p, q, s) / (1 - _blend(1 - p, 1 - q, s))
+        if 1 in (p, q):
+            return _blend(p, q, s)
+        return _blend(p, q, s) / -(s * log((1 - p) / (1 - q)) + log(1 - q)).expm1()
 
     def information(self) -> arb:
         return Bernoulli(self.theta1, self.theta2).information() / ball(self.theta1)

@@ -41,7 +41,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def mirror(self) -> Experiment:
-        """An experiment whose steps are those of this one with the two states exchanged."""
+        """The experiment with the two states exchanged."""
 
     @abstractmethod
     def evidence(self, outcome: object) -> Odds:
@@ -57,7 +57,10 @@ class Experiment(ABC):
 
     @abstractmethod
     def cells(self, mesh: Fraction, reach: int) -> Iterator[Cell]:
-        """Disjoint cells, one step or one mesh wide, with all but about e^−reach of the mass."""
+        """Disjoint cells: single steps, or the steps between two adjacent multiples of `mesh`.
+
+        They should leave out a tilted mass of about e^−reach at most.
+        """
 
     @property
     def finite(self) -> FiniteLaw | None:

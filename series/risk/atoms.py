@@ -162,6 +162,8 @@ def extent(law: LatticeLaw | FiniteLaw, bits: int) -> tuple[float, float]:
     depth = bits * math.log(2) + 3
     if isinstance(law, LatticeLaw):
         return size(lattice_atoms(law, depth)), depth
+    if not law.atoms:
+        return 1, depth
     weights = [step.weight for step in Atoms(law).steps()]
     decay = max(float(-total(weights).log()), 1e-30)
     shares = sorted((float(weight / total(weights)) for weight in weights), reverse=True)

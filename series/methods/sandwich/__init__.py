@@ -48,7 +48,7 @@ class Sandwich(Method):
         from series.methods.sandwich.ties import tie_mass
 
         with precision(BITS):
-            ties = tie_mass(self.arm, min(bits, _MOST_BITS), budget)
+            ties = tie_mass(self.arm, self.moving.discount, min(bits, _MOST_BITS), budget)
             spectrum = Spectrum(self.arm, self.moving.discount, ties.least)
             if self.series.halves:
                 sums = halves.half_series(

@@ -17,6 +17,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Complexes: TypeAlias = NDArray[np.complex128]
 
 UNIT = 2.0**-53
+MOST_MULTIPLE = 2**40
 _TURN_BITS, _CELL_BITS = 10, 9
 _LEAST_EXPONENT = -128
 
@@ -46,6 +47,8 @@ class Phases:
 
     def at(self, multiples: NDArray[np.int64]) -> Complexes:
         """One row for each j. The whole turns drop out as the 64-bit product wraps."""
+        if np.abs(multiples).max() >= MOST_MULTIPLE:
+            raise ArithmeticError("a multiple is too large for its rounding analysis")
         phase = np.multiply.outer(multiples.view(np.uint64), self.whole)
         cell, inside = np.divmod(phase, np.uint64(2 ** (64 - _TURN_BITS)))
         angle = (

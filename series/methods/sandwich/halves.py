@@ -12,7 +12,7 @@ from flint import arb
 from exact.balls import up_to, within
 from series.budget import Budget, OutOfTime
 from series.methods.sandwich import floats
-from series.methods.sandwich.spectrum import COLUMNS, Grid, Spectrum, block_sum
+from series.methods.sandwich.spectrum import COLUMNS, MOST_PAIRS, Grid, Spectrum, block_sum
 from series.spitzer import Halves, Sums
 
 _PILOT_ROWS = 256
@@ -24,7 +24,7 @@ def half_series(spectrum: Spectrum, ties_possible: bool, bits: int, budget: Budg
     with contextlib.suppress(OutOfTime):
         while (excess := float(halves.below.rad()) * 2**bits) > 1:
             affordable = 0.45 * budget.left / spectrum.seconds(rows * COLUMNS, 0)
-            if (growth := min(1.2 * excess + 1, 64, affordable)) < 1.5:
+            if (growth := min(1.2 * excess + 1, 64, affordable, MOST_PAIRS / COLUMNS / rows)) < 1.5:
                 break
             rows = int(rows * growth)
             wider, halves = halves, bracket(spectrum, Grid(period, rows * COLUMNS), budget)

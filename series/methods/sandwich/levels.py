@@ -15,11 +15,17 @@ from flint import arb
 from exact.balls import total, up_to, within
 from series.budget import Budget, OutOfTime
 from series.methods.sandwich.floats import to_float
-from series.methods.sandwich.spectrum import COLUMNS, HEAD_COLUMNS, Grid, Spectrum, block_sum
+from series.methods.sandwich.spectrum import (
+    COLUMNS,
+    HEAD_COLUMNS,
+    MOST_PAIRS,
+    Grid,
+    Spectrum,
+    block_sum,
+)
 
 _PILOT_ROWS, _PILOT_HEAD = 32, 2 * HEAD_COLUMNS
 _SHORTEST_PERIOD = Fraction(1, 10**6)
-_MOST_PAIRS = 2**38
 
 
 @dataclass(frozen=True)
@@ -114,10 +120,10 @@ def _pilot(spectrum: Spectrum, period: Fraction, budget: Budget) -> list[Bracket
 def _affordable_plan(
     spectrum: Spectrum, brackets: list[Bracket], goal: float, budget: Budget
 ) -> list[Level]:
-    while goal < _width(brackets) / 1.5:
+    while goal < 0.85 * _width(brackets):
         levels = _plan(brackets, goal)
         pairs, head = sum(level.grid.pairs for level in levels), sum(level.head for level in levels)
-        if pairs < _MOST_PAIRS and spectrum.seconds(pairs, head) < 0.9 * budget.left:
+        if pairs < MOST_PAIRS and spectrum.seconds(pairs, head) < 0.9 * budget.left:
             return levels
         goal *= 1.3
     return []

@@ -16,6 +16,7 @@ from series.methods.sandwich.floats import UNIT, Floats, Phases
 
 ROWS, COLUMNS = 32, 256  # of a block; the rounding analysis allows at most 32 rows
 HEAD_COLUMNS = 16
+MOST_PAIRS = floats.MOST_MULTIPLE // 4
 _TILT = Fraction(63, 128)
 
 

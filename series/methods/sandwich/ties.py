@@ -4,11 +4,12 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb, arb_poly, fmpz_mat
 
-from exact.balls import floor, total
+from exact.balls import ball, floor, total
 from exact.ratios import exponent_vectors
 from series.budget import Budget
 from series.families.atomic import Atomic
@@ -29,7 +30,7 @@ class Ties(NamedTuple):
     possible: bool
 
 
-def tie_mass(arm: Atomic, bits: int, budget: Budget) -> Ties:
+def tie_mass(arm: Atomic, discount: Fraction, bits: int, budget: Budget) -> Ties:
     """With E(y) = Σ Hⁿ({0})·yⁿ/n! for each independent group, M({0}) = Σ (n−1)!·[yⁿ] Π E(y)."""
     steps = arm.steps()
     if len(steps) > _MOST_OUTCOMES:
@@ -38,7 +39,9 @@ def tie_mass(arm: Atomic, bits: int, budget: Budget) -> Ties:
         vectors = exponent_vectors([atom.ratio for atom in arm.finite.atoms])
     else:
         vectors = [(k,) for k, _ in arm.lattice.masses] if arm.lattice else []
-    outcomes = [Outcome(v, step.weight) for v, step in zip(vectors, steps, strict=True)]
+    outcomes = [
+        Outcome(v, ball(discount) * step.weight) for v, step in zip(vectors, steps, strict=True)
+    ]
     groups = _independent_groups(outcomes)
     if not groups:
         return Ties(arb(0), possible=False)

@@ -1,0 +1,234 @@
+"""Each bound against what it bounds, apart from the sum that uses it."""
+
+import itertools
+import random
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from flint import acb, arb
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from support import THREE, TIED, assert_agree, categoricals, discounts, interval, sums
+
+import keener
+from exact.balls import ball, precision
+from keener import Bernoulli, Categorical, Poisson
+from series.budget import Budget
+from series.methods import METHODS
+from series.methods.counts import blocks, harmonic
+from series.methods.counts.increments import Increments
+from series.methods.counts.interpolation import Bounds
+from series.methods.counts.laws import BinomialCount, PoissonCount
+from series.methods.counts.rare import rare_head
+from series.methods.counts.walk import walk
+from series.methods.counts.words import boundary_word, cut
+from series.methods.sandwich import floats, halves, levels
+from series.methods.sandwich.spectrum import Grid, Spectrum
+from series.methods.sandwich.ties import tie_mass
+from series.spitzer import Series
+
+UNIT = arb(2) ** -53
+
+
+@given(categoricals(3), discounts, st.integers(0, 5))
+def test_the_tail_bound_covers_exact_terms(arm, discount, kept):
+    assume(not arm.uninformative)
+    omitted = sum(discount**t.n * t.term / t.n for t in keener.terms(arm, 14)[kept:])
+    with precision(64):
+        assert omitted <= interval(Series(arm, discount).tail(kept)).upper
+
+
+def letters(word):
+    return (
+        [int(word.drift < 0)] if word.parts is None else [x for p in word.parts for x in letters(p)]
+    )
+
+
+@given(st.fractions(0, 3, max_denominator=500), st.integers(20, 400), st.integers(2, 19))
+def test_blocks_spell_the_boundary(slope, terms, head):
+    pieces = list(cut(boundary_word(slope, terms), head, terms))
+    first, last = pieces[0][0], pieces[-1][0] + pieces[-1][1].length
+    expected = [
+        int(n * slope) - int((n - 1) * slope) - int(slope) for n in range(first + 1, last + 1)
+    ]
+    assert [x for _, word in pieces for x in letters(word)] == expected
+    assert head / 2 <= first <= head
+    assert terms <= last <= 2 * terms
+    assert all(word.length <= start for start, word in pieces)
+
+
+def test_the_boundary_is_exact_beside_a_fraction():
+    for nudge, floor in ((1, 4), (-1, 5)):
+        arm = Bernoulli(Fraction(2, 3) - Fraction(nudge, 10**60), "1/3")
+        crossing = METHODS["walk"](Series(arm, Fraction(1))).crossing
+        assert crossing.mirrored == (floor == 5)
+        assert int(10 * crossing.slope(100)) == 4
+
+
+@pytest.mark.parametrize(
+    "count",
+    [BinomialCount(Fraction(1, 2), 1), BinomialCount(Fraction(3), 10), PoissonCount(Fraction(3))],
+)
+def test_stirlings_bound_holds_at_complex_points(count):
+    slope, rng, worst = count.mean * Fraction(101, 100), random.Random(1), arb(0)
+    with precision(100):
+        kernel = Increments(count, slope, 20)
+        bounds, (eta, psi) = Bounds([kernel], slope), count.natural()
+        for _ in range(200):
+            x, reach = rng.uniform(400, 4000), rng.uniform(1, 30)
+            t = acb(x - 1, rng.uniform(-x, x) * rng.randrange(2))
+            k = t * ball(slope) - reach * acb(rng.random() * 2).exp_pi_i()
+            mass = (count.bases(t, [k])[0] + k * eta + t * psi).exp()
+            bound = bounds.increment(arb(x), reach - bounds.offset) / bounds.sides[0][0]
+            worst = worst.max(abs(mass) / bound)
+    assert 0.3 < worst < 1
+
+
+@pytest.mark.parametrize("arm", [Bernoulli(0.5, 0.52), Poisson(3.2, 3)], ids=repr)
+@pytest.mark.parametrize("coarse", ["along", "across"])
+def test_the_error_of_a_block_covers_too_few_nodes(arm, coarse, monkeypatch):
+    """The sums stop at the same term, so no tail hides the error."""
+
+    def few_nodes(name):
+        original = getattr(Bounds, name)
+        thin = type(
+            "Thin",
+            (type(next(original(bounds, 10**6, 10, *[4][: name == "across"]))),),
+            {"nodes": lambda *_: 1},
+        )
+        return lambda *arguments: (thin(*ellipse) for ellipse in original(*arguments))
+
+    method = METHODS["blocks"](Series(arm, Fraction(1)))
+    slope, terms = method.crossing.slope(20_000), 10_000
+    bounds = Bounds([Increments(method.crossing.sides[0].law, slope, 40)], slope)
+    monkeypatch.setattr(Bounds, coarse, few_nodes(coarse))
+    *_, (start, word) = cut(boundary_word(slope, terms), method._head(slope, 48), terms)
+    found = method._side_sums(slope, terms, 40, Budget(60))
+    for side, value in zip(method.crossing.sides, found, strict=True):
+        truth = walk(side, slope, start + word.length, 40, Budget(60)).sum
+        assert interval(truth) in interval(value)
+        assert abs(truth - value.mid()) > 2.0**-36
+
+
+def test_a_narrow_window_is_paid_for(monkeypatch):
+    method = METHODS["blocks"](Series(Poisson(3.2, 3), Fraction(1)))
+    slope, side = method.crossing.slope(8000), method.crossing.sides[0]
+    truth = walk(side, slope, 50, 60, Budget(60))
+    narrow = walk(side, slope, 50, 3, Budget(60))
+    for exact, found in zip(truth, narrow, strict=True):
+        assert interval(exact) in interval(found)
+        assert abs(exact - found.mid()) > 1e-9
+    *_, (start, word) = cut(boundary_word(slope, 4000), method._head(slope, 48), 4000)
+    monkeypatch.setattr(blocks, "Increments", lambda law, slope, bits: Increments(law, slope, 14))
+    found = method._side_sums(slope, 4000, 40, Budget(60))[0]
+    assert interval(walk(side, slope, start + word.length, 40, Budget(60)).sum) in interval(found)
+
+
+@pytest.mark.parametrize("discount", [Fraction(1), Fraction(9999, 10000)])
+def test_the_closed_head_is_the_walk(discount):
+    crossing = METHODS["walk"](Series(Bernoulli(0.001, 0.002), discount)).crossing
+    slope = crossing.slope(10_000)
+    with precision(100):
+        for side in crossing.sides:
+            pairs = zip(
+                rare_head(side, slope, 5000, Budget(60)),
+                walk(side, slope, 5000, 80, Budget(60)),
+                strict=True,
+            )
+            for closed, walked in pairs:
+                assert_agree(closed, walked, Fraction(1, 2**70))
+
+
+@pytest.mark.parametrize("count", [1, 3, 10, 400])
+@pytest.mark.parametrize("discount", [Fraction(1), Fraction(99, 100), Fraction(1, 3)])
+def test_harmonic_sums_even_where_the_expansion_stalls(count, discount):
+    with precision(100):
+        found = interval(harmonic.harmonic(count, discount))
+    assert sum(discount**n / n for n in range(1, count + 1)) in found
+    assert found.width < max(Fraction(1, 200**count), Fraction(1, 2**85))
+
+
+def test_phases_and_logarithms_in_doubles():
+    rng = np.random.default_rng(1)
+    with precision(200):
+        turns = [arb(k).sqrt() * (-1) ** k for k in (2, 3, 1000003)]
+        multiples = np.concatenate([rng.integers(-(2**40), 2**40, 200), np.arange(-5, 5)])
+        for j, row in zip(multiples.tolist(), floats.Phases(turns).at(multiples), strict=True):
+            for turn, value in zip(turns, row.tolist(), strict=True):
+                assert abs(acb(2 * j * turn).exp_pi_i() - value) < 6 * UNIT
+        ys = np.concatenate([2 ** rng.uniform(-100, 2, 500), 1 + rng.normal(0, 1e-3, 200), [1, 4]])
+        for y, value in zip(ys.tolist(), floats.log(ys).tolist(), strict=True):
+            assert abs(arb(y).log() - value) < 8 * UNIT * (1 + abs(value))
+        xs, ys = 2 ** rng.uniform(-40, 1, 500), rng.uniform(-1, 1, 500)
+        for x, y, value in zip(xs.tolist(), ys.tolist(), floats.arg(xs, ys).tolist(), strict=True):
+            assert abs(arb.atan2(arb(y), arb(x)) - value) < 128 * UNIT
+
+
+@pytest.mark.parametrize(
+    "arm", [THREE, Categorical([0.3, 0.3, 0.4], [0.3001, 0.3002, 0.3997])], ids=["strong", "weak"]
+)
+def test_samples_in_doubles_are_within_their_bound(arm):
+    with precision(128):
+        spectrum, grid = Spectrum(arm, Fraction(1), arb(0)), Grid(Fraction(64), 512)
+        (block,) = spectrum.blocks(grid, 0, Budget(60))
+        exact = list(spectrum.head(grid, 512, Budget(60)))
+        pairs = zip(itertools.chain(*exact), block.g.reshape(2, -1).T.ravel().tolist(), strict=True)
+        worst = max(float(abs(truth - double)) for truth, double in pairs)
+        assert 0 < worst < block.error < 1e5 * worst
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_rounding_of_a_level_covers_the_same_sums_in_balls(sign):
+    with precision(128):
+        spectrum = Spectrum(THREE, Fraction(1), arb(0))
+        doubles, balls = (
+            levels.bracket(spectrum, levels.Level(Fraction(64), sign, head, rows), Budget(60))
+            for head, rows in ((16, 8), (16 + 8 * 256, 0))
+        )
+        assert balls.rounding == 0 < doubles.rounding < 1e-10
+        assert balls.gap == pytest.approx(doubles.gap, abs=doubles.rounding)
+        assert doubles.value.mid() - balls.value.mid() in arb(0, doubles.rounding)
+
+
+@pytest.mark.parametrize("period", [8, 12])
+def test_aliasing_covers_a_short_period(period, monkeypatch):
+    truth = sums(THREE, "types", 40, halves=True)
+    monkeypatch.setattr(Spectrum, "period", lambda *_: Fraction(period))
+    assert interval(truth.total) in interval(sums(THREE, "sandwich", 20).total)
+    with precision(128):
+        found = halves.bracket(
+            Spectrum(THREE, Fraction(1), arb(0)), Grid(Fraction(period), 2**16), Budget(60)
+        )
+    assert interval(truth.halves.below) in interval(found.below)
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [
+        TIED,
+        THREE,
+        Categorical([1, 2, 3, 6], [6, 3, 2, 1], normalize=True),
+        Categorical([8, 4, 3, 2], [1, 2, 6, 8], normalize=True),
+    ],
+    ids=["one relation", "none", "two groups", "lattice"],
+)
+def test_the_tie_mass_is_just_below_the_truth(arm):
+    truth = interval(sums(arm, "types", 40, halves=True).halves.tie)
+    with precision(128):
+        found = tie_mass(arm, Fraction(1), 40, Budget(60))
+    assert truth.upper - Fraction(1, 10**6) < interval(found.least).lower <= truth.upper
+    assert found.possible == (truth.lower > 0)
+
+
+def test_types_cover_a_near_tie_that_balls_cannot_decide():
+    nudge = Fraction(1, 10**80)
+    arm = Categorical([Fraction(2, 5) + nudge, "3/7", Fraction(6, 35) - nudge], TIED.theta2)
+    found, truth = (
+        sums(arm, "types", 20, "1/2", halves=True),
+        sums(arm, "direct", 20, "1/2", halves=True),
+    )
+    assert_agree(found.total, truth.total, Fraction(1, 2**19))
+    for mine, theirs in zip(found.halves, truth.halves, strict=True):
+        assert_agree(mine, theirs, Fraction(1, 10))
+    assert keener.ladder(arm, "1/2", digits=10).up_weak.digits >= 10

@@ -1,0 +1,197 @@
+"""Problem files and the commands on a problem."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+import sympy
+from support import EVERYDAY, ROOT
+
+import keener
+
+EXAMPLE = ROOT / "examples" / "bernoulli.toml"
+WALKS = "-A", "bernoulli 2/3 1/3", "-B", "bernoulli 4/5 1/5"
+MANY = "categorical 1,2,3,4,5,6,7 5,3,11,2,7,13,1 normalize=true"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("p.toml", EXAMPLE.read_text()),
+        (
+            "p.txt",
+            '\ufeff\r\n[a]\r\nFamily = "Bernoulli"\r\nTHETA1 = "70%"\r\ntheta2 = " 2/5 "\r\n'
+            '\r\n[B]\r\nfamily = "bernoulli"\r\ntheta1 = 2e-1\r\ntheta2 = "0,6"\r\n',
+        ),
+        ("p", "\ufeff" + json.dumps(EVERYDAY.to_dict())),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert keener.load(tmp_path / name) == EVERYDAY
+
+
+def test_long_decimals_in_a_file_are_exact(tmp_path):
+    digits = "0." + "3" * 5000
+    for content in (
+        f'{{"A": {{"family": "bernoulli", "theta1": {digits}, "theta2": 0}}}}',
+        f'A = {{family = "bernoulli", theta1 = {digits}, theta2 = 0}}',
+    ):
+        (tmp_path / "p").write_text(content)
+        assert keener.load(tmp_path / "p").A.theta1 == Fraction(10**5000 - 1, 3 * 10**5000)
+
+
+ARM = '[A]\nfamily = "bernoulli"\ntheta1 = 0.7\ntheta2 = 0.4\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("discont = 0.9\n" + ARM, "did you mean discount"),
+        (ARM + "discount = 0.9\n", "has no key 'discount'"),
+        (ARM + "Theta1 = 0.7\n", "twice"),
+        (ARM.replace("0.7", "1.2"), "A.theta1"),
+        (ARM.replace("0.7", "1e-999999999"), "10,000 digits"),
+        (ARM.replace("0.7", "1e99999999999999999999"), "too large"),
+        (ARM.replace("0.7", "nan"), "A.theta1"),
+        (ARM.replace("0.7", "true"), "A.theta1"),
+        (ARM.replace("theta2 = 0.4", ""), "A.theta2: is missing"),
+        (ARM.replace("bernoulli", "beta"), "A.family"),
+        (ARM.replace("[A]", "[B]"), "needs arm A"),
+        ("A = 3", "expected a table"),
+        ("[A", "not valid TOML"),
+        ('{"c1": 1, "c1": 2}', "twice"),
+        ('{"A": ' + "[" * 100_000, "not valid JSON"),
+        (" " * 2_000_001, "at most 2,000,000"),
+        (ARM.encode("utf-16"), "UTF-8"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_bad_files_get_one_line(run, content, cause):
+    Path("p.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    done = run("index", "p.toml")
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["threshold"], "problem file"),
+        (["threshold", "missing.toml"], "missing.toml"),
+        (["threshold", EXAMPLE, "--digits", 100_001], "digits"),
+        (["threshold", EXAMPLE, "--digits", "x"], "digits"),
+        (["threshold", EXAMPLE, "--time-limit", -1], "time limit"),
+        (["threshold", EXAMPLE, "--smooth", -1], "smooth"),
+        (["threshold", EXAMPLE, "--digit", 3], "--digit"),
+        (["threshold", "-A", "bernoulli 0.7 0.4"], "arm B"),
+        (["index", "-A", "bernoulli 0.7 0.4 0.2"], "too many"),
+        (["index", "-A", "normal 1 0 sdev=2"], "did you mean sd"),
+        (["decide", EXAMPLE], "--prior"),
+        (["terms", EXAMPLE, "--count", 10**6], "count"),
+        (["ladder", EXAMPLE, "--heights", 3], "lattice"),
+    ],
+)
+def test_bad_arguments_get_one_line(run, arguments, cause):
+    done = run(*arguments)
+    assert (done.status, done.err.count("\n")) == (2, 1)
+    assert cause in done.err
+
+
+@pytest.mark.parametrize(
+    ("words", "arm"),
+    [
+        ("Normal -1 1 sd=2", keener.Normal(-1, 1, 2)),
+        ("binomial 0.7 0.3 10", keener.Binomial(0.7, 0.3, 10)),
+        ("categorical 9, 1 10,90 normalize=true", keener.Categorical([0.9, 0.1], [0.1, 0.9])),
+        ("lattice 2:1/4 -3:3/4", keener.Lattice({2: 0.25, -3: 0.75})),
+    ],
+)
+def test_an_arm_on_the_command_line(run, words, arm):
+    assert arm == keener.Problem.from_dict(run("index", "-A", words, "--json").json["inputs"]).A
+
+
+def test_options_change_a_file(run):
+    inputs = run("threshold", EXAMPLE, "--discount", 0.9, "-B", "normal 1 0", "--json").json[
+        "inputs"
+    ]
+    assert keener.Problem.from_dict(inputs) == EVERYDAY.replace(discount=0.9, B=keener.Normal(1, 0))
+
+
+def test_output_for_people(run):
+    assert "threshold ξ*  0.63152430456431120717" in run("threshold", EXAMPLE).out
+    assert "27/37 = 0.7297" in run("threshold", *WALKS).out
+    assert "ξ*  0.6315243046\n" in run("threshold", EXAMPLE, "--decimals", 10).out
+    assert run("decide", EXAMPLE, "--prior", 0.5, "--history", "A:1").out.startswith("Pull A")
+    assert "4/9" in run("terms", *WALKS).out
+
+
+def test_rounded_and_exact_values_in_json(run):
+    found = run("threshold", *WALKS, "--discount", 0.9, "--exact", "--decimals", 5, "--json").json
+    assert found["threshold"]["rounded"] == "0.65043"
+    assert sympy.sympify(found["index_A"]["exact"]) == (3 + sympy.sqrt(7)) / 20
+
+
+def test_terms_in_json(run):
+    rows = run("terms", *WALKS, "--count", 2, "--split", "weak", "--json").json["terms"]
+    assert [rows[1][key] for key in ("below", "tie", "above", "term", "theta1")] == [
+        "1/9",
+        "4/9",
+        "1/9",
+        "2/3",
+        "5/9",
+    ]
+    found = run("terms", "-A", "lattice 1:1/4 -2:3/4", "--count", 1, "--json").json
+    below = sympy.sympify(found["terms"][0]["below"]).subs("r", sympy.sympify(found["r"]))
+    assert sympy.simplify(below - 3 / (4 * sympy.sympify(found["r"]) ** 2)) == 0
+
+
+def test_terms_past_pythons_digit_limit(run):
+    rows = run("terms", "-A", f"bernoulli 0.{'7' * 500} 0.4", "--count", 10, "--json").json["terms"]
+    assert len(rows[-1]["term"]) > 4300
+
+
+def test_out_of_reach_prints_the_wider_result(run):
+    done = run("index", "-A", MANY, "--digits", 100, "--time-limit", 0.5, "--json")
+    assert done.status == 3
+    assert 1 <= done.json["index"]["digits"] < 100
+    assert "100 digits" in done.err
+    assert run("index", "-A", MANY, "--time-limit", 0.5).status == 0
+
+
+def test_an_undecided_decision_exits_3(run):
+    arms = "-A", "normal 1 0", "-B", "normal 2 0"
+    prior = run("threshold", *arms, "--digits", 600, "--json").json["threshold"]["lower"]
+    done = run("decide", *arms, "--prior", prior, "--time-limit", 0.01, "--json")
+    assert (done.status, done.json["action"]) == (3, "undecided")
+
+
+def test_progress_shows_on_a_terminal_and_ctrl_c_ends_cleanly():
+    ours, theirs = pty.openpty()
+    arguments = ["index", "-A", "gamma 1 2 shape=1/3", "--digits", "2000", "--time-limit", "1000"]
+    process = subprocess.Popen([sys.executable, "-m", "keener", *arguments], stderr=theirs)
+    shown = b""
+    while b"Ctrl-C" not in shown:
+        shown += os.read(ours, 1000)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    shown += os.read(ours, 10_000)
+    assert b"contour to 2000 digits" in shown
+    assert b"interrupted" in shown
+    assert b"Traceback" not in shown
+    os.close(ours), os.close(theirs)
+
+
+def test_heavy_libraries_load_only_where_used():
+    code = "import sys, keener.cli; keener.cli.main(sys.argv[1:]); print(*sys.modules)"
+    output = subprocess.check_output(
+        [sys.executable, "-c", code, "threshold", EXAMPLE], encoding="utf-8"
+    )
+    assert "flint" in output.split()
+    assert not {"sympy", "numpy", "mpmath", "matplotlib"} & set(output.split())

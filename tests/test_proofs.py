@@ -1,0 +1,274 @@
+"""Certificates, forgeries, and statements over ranges."""
+
+import ast
+import copy
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import (
+    BLIND,
+    EVERYDAY,
+    REVEALING,
+    ROOT,
+    SINGULAR,
+    THREE,
+    TIED,
+    categoricals,
+    discounts,
+    simple,
+)
+
+import keener
+from keener import (
+    Bernoulli,
+    BernoulliRange,
+    Binomial,
+    Interval,
+    InvalidCertificate,
+    Lattice,
+    Normal,
+    NormalRange,
+    Problem,
+)
+from keener.proofs import checker
+
+EXAMPLE = ROOT / "examples" / "bernoulli.toml"
+SCORES = Lattice({2: 0.25, -3: 0.75})
+PROBLEMS = {
+    "boundary": EVERYDAY,
+    "states": Problem(THREE, TIED, c1=2, discount=0.5),
+    "factors": Problem(SCORES, Binomial(0.3, 0.7, 4), c2=3),
+    "mirrored": Problem(SCORES.mirror(), simple("0.500001"), discount=0.999999),
+    "blosum62": keener.load(ROOT / "examples" / "blosum62.toml"),
+    "one-sided": Problem(REVEALING, SINGULAR),
+    "uninformative": Problem(BLIND, REVEALING, discount=0.9),
+    "myopic": Problem(SCORES, THREE, discount=0),
+}
+
+
+def claimed(certificate):
+    (ends,) = certificate["claim"].values()
+    return Interval(Fraction(ends["lower"]), Fraction(ends["upper"]))
+
+
+def resealed(certificate):
+    """A forger can recompute the digest."""
+    return certificate | {"sha256": checker.digest(certificate["problem"], certificate["claim"])}
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_certificate_encloses_what_the_engine_finds(name):
+    certificate = keener.certify(PROBLEMS[name], digits=20)
+    assert keener.threshold(PROBLEMS[name], digits=40) in claimed(certificate)
+    assert claimed(certificate).digits >= 20
+    assert "<= threshold <=" in keener.verify(json.loads(json.dumps(certificate)))
+
+
+@given(categoricals(3), discounts, st.integers(8, 14), st.integers(1, 30))
+def test_the_checker_is_sound_at_low_precision(arm, discount, bits, terms):
+    truth, data = keener.index(arm, discount, digits=12), Problem(arm).to_dict()["A"]
+    for method in ("states", "boundary"):
+        try:
+            bounds = checker.index(
+                data, discount, {"method": method, "bits": bits, "terms": terms}, checker.Meter()
+            )
+        except (InvalidCertificate, ValueError):
+            continue
+        assert truth.overlaps(Interval(*bounds))
+
+
+@given(
+    st.sampled_from(["constant", "radius", "down", "up", "ratio"]),
+    st.integers(-300, 300),
+    st.integers(2, 9),
+)
+def test_no_number_of_a_witness_is_trusted(key, change, places):
+    problem = Problem(SCORES, discount=0.9)
+    witness = keener.certify(problem, digits=10)["witness"]["A"]
+
+    def moved(written):
+        return str(Fraction(written) * (1 + Fraction(change, 10**places)))
+
+    witness[key] = (
+        list(map(moved, witness[key])) if isinstance(witness[key], list) else moved(witness[key])
+    )
+    try:
+        bounds = checker.index(problem.to_dict()["A"], problem.discount, witness, checker.Meter())
+    except InvalidCertificate:
+        return
+    assert keener.index(SCORES, 0.9) in Interval(*bounds)
+
+
+def leaves(data, path=()):
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(value, (*path, key))
+    else:
+        yield path
+
+
+def replaced(certificate, path, change):
+    forged = parent = copy.deepcopy(certificate)
+    for key in path[:-1]:
+        parent = parent[key]
+    parent[path[-1]] = change(parent[path[-1]])
+    return forged
+
+
+@pytest.mark.parametrize("name", ["boundary", "states", "factors"])
+def test_changing_any_number_of_the_problem_fails(name):
+    certificate = keener.certify(PROBLEMS[name], digits=8)
+    for path in leaves({"problem": certificate["problem"]}):
+        forged = replaced(
+            certificate,
+            path,
+            lambda x: "normal" if x.isalpha() else str(Fraction(x) * Fraction(9999, 10000)),
+        )
+        for attempt in (forged, resealed(forged)):
+            with pytest.raises(InvalidCertificate):
+                keener.verify(attempt)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"threshold": {"lower": "0.6315244", "upper": "0.6315245"}},
+        {"threshold": {"lower": "0.6", "upper": "0.6315243"}},
+        {"threshold": {">": "0.6315244"}},
+        {"threshold": {"<": "5/8"}},
+        {"threshold": {}},
+        {"threshold": {">": "5/8"}, "index": {">": "1"}},
+        {"index_B": {">": "5/8"}},
+        {},
+    ],
+)
+def test_false_claims_fail_with_any_digest(claim):
+    with pytest.raises(InvalidCertificate):
+        keener.verify(resealed(keener.certify(EVERYDAY) | {"claim": claim}))
+
+
+@pytest.mark.parametrize(
+    "junk", [None, -1, 10**30, 1.5, "1e999", "9" * 3000, [], {}, [["1"]] * 1000]
+)
+@pytest.mark.parametrize("name", ["boundary", "factors"])
+def test_junk_anywhere_is_refused_without_a_crash(name, junk):
+    certificate = keener.certify(PROBLEMS[name], digits=3)
+    for path in leaves(certificate):
+        forged = replaced(certificate, path, lambda _: junk)
+        try:
+            keener.verify(forged)
+        except InvalidCertificate:
+            continue
+        assert path[0] == "witness"  # another witness may prove the same true claim
+
+
+def test_the_checker_bounds_its_work(monkeypatch):
+    monkeypatch.setattr(checker, "MAX_WORK", 200_000)
+    weak = Problem(keener.Categorical([0.3, 0.3, 0.4], [0.28, 0.31, 0.41])).to_dict()["A"]
+    with pytest.raises(InvalidCertificate, match="too much work"):
+        checker.index(weak, Fraction(1), {"method": "states", "bits": 100}, checker.Meter())
+
+
+def test_the_checker_stands_alone(run):
+    assert run("certify", EXAMPLE, "--claim", "threshold > 5/8", "--output", "c.json").status == 0
+    Path("checker.py").write_text(source := run("verify", "--show-checker").out)
+    alone = [sys.executable, "-I", "-S", "checker.py"]
+    assert subprocess.check_output([*alone, "c.json"], text=True).startswith(
+        "Proved: threshold > 5/8"
+    )
+    Path("f.json").write_text(Path("c.json").read_text().replace("5/8", "1/2"))
+    assert subprocess.run([*alone, "f.json"], capture_output=True, check=False).returncode == 1
+    assert (run("verify", "f.json").status, run("verify", "checker.py").status) == (1, 2)
+    assert '"theta1": "7/10"' in run("verify", "c.json").out
+    assert not any(
+        isinstance(n, ast.Constant) and isinstance(n.value, float)
+        for n in ast.walk(ast.parse(source))
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ([EXAMPLE, "--claim", "threshold < 5/8"], 2, "false"),
+        ([EXAMPLE, "--claim", "threshold >= 5/8"], 2, "claim"),
+        ([EXAMPLE, "--claim", "__import__('os')"], 2, "claim"),
+        (["-A", "bernoulli 2/3 1/3", "--claim", "index > 1/6"], 2, "false"),
+        (["-A", "normal 1 0"], 2, "not normal"),
+        (["-A", "bernoulli 0.5 0.50001"], 3, "can reach about 0 digits"),
+        ([EXAMPLE, "--digits", 5000], 3, "can reach about"),
+    ],
+)
+def test_certify_says_what_it_cannot_do(run, arguments, status, cause):
+    done = run("certify", *arguments, "--output", "c.json")
+    assert (done.status, Path("c.json").exists()) == (status, False)
+    assert cause in done.err
+
+
+def test_a_close_inequality():
+    bound = keener.threshold(EVERYDAY, decimals=40).rounded(40)
+    relation = ">" if keener.threshold(EVERYDAY, digits=60) > bound else "<"
+    assert relation in keener.verify(keener.certify(EVERYDAY, f"threshold {relation} {bound}"))
+
+
+@pytest.mark.parametrize("name", ["boundary", "states", "factors", "uninformative"])
+def test_the_lemma(name, tmp_path):
+    certificate = keener.certify(PROBLEMS[name], digits=8)
+    (tmp_path / "lemma.tex").write_text(document := keener.lemma(certificate))
+    assert rf"{certificate['claim']['threshold']['lower']} \le \xi^*" in document
+    if shutil.which("pdflatex"):
+        subprocess.run(
+            ["pdflatex", "-halt-on-error", "lemma.tex"],
+            cwd=tmp_path,
+            check=True,
+            capture_output=True,
+        )
+
+
+def test_a_range_finds_a_minimum_inside_it():
+    a, b = Bernoulli(0.7, 0.3), Bernoulli(0.3, 0.01)
+    values = [keener.threshold(Problem(a, b, discount=beta), decimals=4) for beta in (0, 0.5, 1)]
+    assert [str(value.rounded(4)) for value in values] == ["0.5000", "0.4906", "0.5334"]
+    found = keener.threshold_range(a, b, discount=(0, 1))
+    assert all(value in found.threshold for value in values)
+    assert max(found.least.width, found.greatest.width) <= Fraction(1, 1000)
+    assert found.least < 0.492
+    assert found.greatest.overlaps(values[2])
+
+
+@pytest.mark.parametrize(
+    ("box", "family", "axes"),
+    [
+        (BernoulliRange((0.6, 0.8), (0.3, 0.4)), Bernoulli, ([0.6, 0.7, 0.8], [0.3, 0.4])),
+        (BernoulliRange((0.1, 0.2), (0.5, 0.9)), Bernoulli, ([0.1, 0.2], [0.5, 0.9])),
+        (BernoulliRange((0.3, 0.6), (0.5, 0.95)), Bernoulli, ([0.3, 0.5, 0.6], [0.5, 0.95])),
+        (NormalRange((-1, 2), 0, (1, 3)), Normal, ([-1, 0, 2], [0], [1, 3])),
+    ],
+)
+def test_a_box_holds_its_points_and_little_more(box, family, axes):
+    other = Normal(1, 0)
+    found = keener.threshold_range(box, other, c1=(1, 2), discount=(0.8, 0.9))
+    values = [
+        keener.threshold(Problem(family(*point), other, c1, 1, beta), digits=8)
+        for *point, c1, beta in itertools.product(*axes, (1, 2), (0.8, 0.85, 0.9))
+    ]
+    assert all(value in found.threshold for value in values)
+    assert found.threshold.width < max(v.upper for v in values) - min(
+        v.lower for v in values
+    ) + Fraction(3, 1000)
+
+
+def test_bad_boxes():
+    overlapping = BernoulliRange((0.4, 0.6), 0.5)
+    with pytest.raises(keener.InputError, match="no threshold"):
+        keener.threshold_range(overlapping, overlapping)
+    with pytest.raises(keener.InputError, match="pair"):
+        BernoulliRange((0.6, 0.4), 0.5)
+    assert keener.threshold_range(overlapping, THREE).threshold.upper == 1

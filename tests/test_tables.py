@@ -1,0 +1,256 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import EVERYDAY, ROOT, THREE
+
+import keener
+from keener import Interval
+from keener.cases import tables
+from keener.cases.entries import _rounding_cell
+from keener.cases.quantities import QUANTITIES
+
+CLEAN = """\
+family,theta1,theta2,discount,steps
+bernoulli,0.7,0.4,0.875,
+categorical,0.5 0.25 0.25,0.2 0.3 0.5,0.5,
+lattice,,,,-3:3/4 2:1/4
+normal,-1.125,0,,
+"""
+SPREADSHEETS = {
+    "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "german": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "quoted commas": "".join(
+        ",".join(f'"{c}"' for c in line.split(",")).replace(".", ",") + "\n"
+        for line in CLEAN.splitlines()
+    ),
+    "capitals": CLEAN.upper(),
+    "title and gaps": "Our family of cases, 2026,,,\n\n" + CLEAN.replace("\n", "\n,,,,\n\n"),
+    "spaces and a spare column": CLEAN.replace(",", ", ").replace("\n", ",\n"),
+    "short rows": CLEAN.replace(",,\n", "\n").replace(",\n", "\n"),
+}
+
+
+def table(run, content, *options):
+    Path("cases.csv").write_bytes(content.encode())
+    return run("table", "cases.csv", "--quantity", "index", "--digits", 10, "--jobs", 1, *options)
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def ends(row):
+    return Interval(Fraction(row["lower"]), Fraction(row["upper"]))
+
+
+@pytest.mark.parametrize("form", SPREADSHEETS)
+def test_spreadsheet_files_give_the_same_table(run, form):
+    clean = table(run, CLEAN)
+    assert clean.status == 0
+    assert table(run, SPREADSHEETS[form]) == clean
+
+
+def test_a_row_holds_its_inputs_ends_double_and_method(run):
+    row = rows(table(run, CLEAN).out)[0]
+    truth = keener.index(EVERYDAY.A, 0.875)
+    assert truth in ends(row)
+    assert ends(row).digits >= 10
+    assert (row["theta1"], float(row["double"]), row["method"], row["format"]) == (
+        "0.7",
+        float(truth),
+        "walk",
+        "1",
+    )
+
+
+@pytest.mark.parametrize("value", ["0.123456789", "0.99999999999", "1.00000000001", "12345678.9"])
+def test_the_ends_depend_on_the_value_alone(value):
+    def cell(below, above):
+        return _rounding_cell(
+            keener.Enclosure(Fraction(value) - Fraction(below), Fraction(value) + Fraction(above)),
+            4,
+        )
+
+    assert cell("1e-9", "1e-12") == cell("1e-20", "1e-8")
+    assert Fraction(value) in (found := Interval(*map(Fraction, cell("1e-9", 0))))
+    assert found.digits >= 4
+
+
+@pytest.mark.parametrize("quantity", QUANTITIES)
+def test_every_quantity(quantity):
+    case = {
+        "A": keener.Lattice({1: 0.25, -2: 0.75}),
+        "B": keener.Bernoulli(0.8, 0.2),
+        "prior": 0.3,
+        "policy_threshold": 0.1,
+    }
+    (row,) = keener.table([case], quantity, digits=12).rows
+    assert row["status"] == "ok"
+    assert ends(row).digits >= 12
+    assert keener.check([case | {quantity: row["double"]}], "2e-16")
+
+
+def test_bad_and_unreachable_rows_do_not_stop_the_rest(run):
+    hard = "categorical,0.1 0.2 0.3 0.15 0.25,0.11 0.19 0.31 0.16 0.23,,\n"
+    done = table(
+        run,
+        CLEAN + hard + "\nbernoulli,1.2,0.4,,\nbernoulli,0.7,0.4,,,7\n",
+        "--digits",
+        25,
+        "--time-limit",
+        1,
+    )
+    assert done.status == 2
+    assert [row["status"].partition(":")[0] for row in rows(done.out)] == ["ok"] * 4 + [
+        "out of reach"
+    ] + ["bad input"] * 2
+    assert [line.split(": ")[1] for line in done.err.splitlines()] == ["line 6", "line 8", "line 9"]
+    assert ends(rows(done.out)[4]).digits >= 3
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("discount", "discont"), "did you mean discount"),
+        (CLEAN.replace("discount", "THETA1"), "twice"),
+        (CLEAN.splitlines()[0], "no cases"),
+        ("bernoulli,0.7,0.4\n", "no header"),
+        (CLEAN + 'normal,"1,0\n', "line 6"),
+        ("family;theta1;theta2\nnormal;0,5;1.000\n", "ambiguous"),
+        ('family,theta1,theta2\nnormal,0.5,"1,000"\n', "ambiguous"),
+        ("family,theta1,theta2,lower,format\nnormal,1,0,0.2,2\n", "format 1"),
+    ],
+)
+def test_unreadable_files(run, content, cause):
+    done = table(run, content)
+    assert done.status == 2
+    assert cause in done.err
+
+
+def test_kept_columns_pass_through_as_text(run):
+    notes = ["007", "=1+1", "-2+3", "@x", "a,b", "0,5", "-3"]
+    content = "Note;family;theta1;theta2\n" + "".join(f"{note};normal;0,5;0\n" for note in notes)
+    found = [row["Note"] for row in rows(table(run, content, "--keep", "Note").out)]
+    assert found == ["007", "'=1+1", "'-2+3", "'@x", "a,b", "0,5", "-3"]
+
+
+def test_inputs_as_doubles(run):
+    content = "family,theta1,theta2\nbernoulli,0.5,0.50001\ncategorical,0.1 0.2 0.7,0.7 0.1 0.2\n"
+    exact, double = (table(run, content, "--inputs", mode).out for mode in ("exact", "double"))
+    first, second = rows(exact)[0], rows(double)[0]
+    assert second["theta2"] == (0.50001).hex()
+    assert 1e-12 < abs(float(first["double"]) / float(second["double"]) - 1) < 1e-10
+    assert table(run, double).out == double
+
+
+def test_a_grid(run):
+    axes = (
+        "--grid",
+        "family=normal",
+        "--grid",
+        "theta1=0.5..1 by 0.25, 4/3",
+        "--grid",
+        "theta2=0,0.1",
+    )
+    printed = json.loads(run("table", *axes, "--quantity", "overshoot", "--jobs", 1, "--json").out)
+    cases = keener.grid(
+        family="normal", theta1=[0.5, "0.75", 1, Fraction(4, 3)], theta2=np.array([0, 0.1])
+    )
+    assert [ends(row) for row in printed["rows"]] == [
+        ends(row) for row in keener.table(cases, "overshoot").rows
+    ]
+    assert len(printed["rows"]) == 8
+
+
+def test_the_output_never_replaces_the_cases(run):
+    assert table(run, CLEAN, "--output", "./cases.csv").status == 2
+    assert Path("cases.csv").read_text() == CLEAN
+
+
+def test_latex_keeps_text_as_text(run):
+    table(
+        run,
+        "note,family,theta1,theta2\n[\\input{x}_$%&#~^<,bernoulli,70%,1e-9\n,normal,x,0\n",
+        "--keep",
+        "note",
+        "--output",
+        "t.tex",
+    )
+    written = Path("t.tex").read_text()
+    assert r"{}[\textbackslash{}input\{x\}\_\$\%\&\#\~{}\^{}$<$ & bernoulli & 70\%" in written
+    if shutil.which("pdflatex"):
+        Path("d.tex").write_text(r"\documentclass{article}\begin{document}\input{t}\end{document}")
+        subprocess.run(["pdflatex", "-halt-on-error", "d.tex"], check=True, capture_output=True)
+
+
+CASES = keener.grid(family="bernoulli", theta1=[f"0.{k}" for k in range(600, 900)], theta2=0.4)
+
+
+def test_a_killed_table_resumes_with_no_row_lost_or_repeated(run):
+    Path("cases.csv").write_text(
+        tables.csv_text(list(CASES[0]), [{k: str(v) for k, v in c.items()} for c in CASES])
+    )
+    arguments = ["table", "cases.csv", "--quantity", "index", "--output", "out.csv", "--jobs", "2"]
+    process, journal = (
+        subprocess.Popen([sys.executable, "-m", "keener", *arguments]),
+        Path("out.csv.partial"),
+    )
+    while not journal.exists() or journal.read_text().count("\n") < 20:
+        time.sleep(0.005)
+    process.kill()
+    assert process.wait() != 0
+    assert not Path("out.csv").exists()
+    journal.write_text(journal.read_text()[:-30])  # as if the kill had cut a line
+    seen = []
+    keener.table(
+        "cases.csv",
+        "index",
+        journal=shutil.copy(journal, "copy"),
+        progress=lambda done, _: seen.append(done),
+    )
+    assert 15 < seen[0] <= seen[-1] == len(CASES)
+    assert run(*arguments).status == 0
+    assert Path("out.csv").read_text() == keener.table(CASES, "index").to_csv()
+    assert not journal.exists()
+
+
+def test_a_journal_is_not_used_for_other_settings(tmp_path):
+    keener.table([THREE], "index", digits=3, journal=tmp_path / "j")
+    assert keener.table([THREE], "index", digits=9, journal=tmp_path / "j") == keener.table(
+        [THREE], "index", digits=9
+    )
+
+
+def test_any_executor():
+    with ThreadPoolExecutor(3) as pool:
+        assert keener.table(CASES[:30], "index", executor=pool) == keener.table(CASES[:30], "index")
+
+
+def test_dask_on_a_local_cluster(run):
+    from distributed import LocalCluster
+
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        assert table(run, CLEAN, "--dask", cluster.scheduler_address).out == table(run, CLEAN).out
+
+
+def test_the_shipped_tables_are_current(tmp_path):
+    subprocess.run([sys.executable, ROOT / "tables" / "regenerate.py", tmp_path], check=True)
+    shipped = {path.name: path.read_text() for path in (ROOT / "tables").glob("*.csv")}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == shipped
+    assert len(shipped) == 3
