@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import acb, acb_poly, arb, ctx, fmpq_poly, fmpz, fmpz_poly
+from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from exact.balls import ball, ends, log, precision, to_fmpq, to_fraction
 from exact.numbers import height, text
@@ -82,18 +82,27 @@ class Algebraic:
         return fmpq_poly(list(self.coefficients))
 
     def narrowed(self, bits: int) -> tuple[Fraction, Fraction]:
-        """Ends of relative distance at most 2^−bits, by secant steps that exact signs confirm."""
-        polynomial, lower, upper = self.polynomial, to_fmpq(self.lower), to_fmpq(self.upper)
+        """Ends of relative distance at most 2^−bits, by secant steps that proved signs confirm."""
+        polynomial, lower, upper = self.polynomial.numer(), to_fmpq(self.lower), to_fmpq(self.upper)
+
+        def value(point: fmpq, working: int = bits + 64) -> fmpq:
+            """Close to the polynomial's value, and of its sign. It has no rational root."""
+            with precision(working):
+                found = polynomial(arb(point))
+            return (
+                found.mid().fmpq() if found.rel_accuracy_bits() > 8 else value(point, 2 * working)
+            )
+
         gain = 2
         while (excess := int(((upper - lower) * 2**bits / lower).floor())) > 0:
             cells = 2 ** min(gain, excess.bit_length())
-            left, right, width = polynomial(lower), polynomial(upper), (upper - lower) / cells
+            left, right, width = value(lower), value(upper), (upper - lower) / cells
             start = lower + (cells * left / (left - right)).floor() * width
-            if polynomial(start) * polynomial(start + width) < 0:
+            if value(start) * value(start + width) < 0:
                 lower, upper, gain = start, start + width, 2 * gain
             else:
                 middle, gain = (lower + upper) / 2, max(2, gain // 2)
-                lower, upper = (lower, middle) if left * polynomial(middle) < 0 else (middle, upper)
+                lower, upper = (lower, middle) if left * value(middle) < 0 else (middle, upper)
         return to_fraction(lower), to_fraction(upper)
 
     def ball(self) -> arb:

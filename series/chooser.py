@@ -58,11 +58,8 @@ def sum_series(series: Series, bits: int, budget: Budget, forced: str | None = N
         method = plan.method
         if plan.bits <= best.accuracy(series.halves) < bits:
             break
-        with contextlib.suppress(OutOfTime):
-            # A run that might not finish is preceded by a much cheaper one.
-            at_risk = not method.anytime and plan.seconds > budget.left / 4
-            if at_risk and (safe := affordable(methods, plan.bits, plan.seconds / 8)):
-                best = _better(series, best, safe.method.sum(safe.bits, budget.share(0.2)))
+        if not method.anytime and plan.seconds > budget.left / 4:
+            best = _better(series, best, _insurance(methods, plan, budget) or best)
         with contextlib.suppress(OutOfTime):
             found = method.sum(bits if method.anytime else plan.bits, budget)
             best = _better(series, best, found)
@@ -73,6 +70,15 @@ def sum_series(series: Series, bits: int, budget: Budget, forced: str | None = N
         methods.remove(method)
     budget.fall_short()
     return best
+
+
+def _insurance(methods: list[Method], plan: Plan[Method], budget: Budget) -> Sums | None:
+    """A much cheaper run, before one that might not finish."""
+    reliable = [method for method in methods if method.anytime] or methods
+    with contextlib.suppress(OutOfTime):
+        if safe := affordable(reliable, plan.bits, plan.seconds / 8):
+            return safe.method.sum(safe.bits, budget.share(0.2))
+    return None
 
 
 def _better(series: Series, old: Sums, new: Sums) -> Sums:

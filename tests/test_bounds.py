@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import THREE, TIED, assert_agree, categoricals, discounts, interval, sums
 
 import keener
-from exact.balls import ball, precision
-from keener import Bernoulli, Categorical, Poisson
+from exact.balls import ball, log, precision
+from keener import Bernoulli, Binomial, Categorical, Poisson
 from series.budget import Budget
 from series.methods import METHODS
 from series.methods.counts import blocks, harmonic
@@ -126,8 +126,11 @@ def test_a_narrow_window_is_paid_for(monkeypatch):
 
 
 @pytest.mark.parametrize("discount", [Fraction(1), Fraction(9999, 10000)])
-def test_the_closed_head_is_the_walk(discount):
-    crossing = METHODS["walk"](Series(Bernoulli(0.001, 0.002), discount)).crossing
+@pytest.mark.parametrize(
+    "arm", [Bernoulli(0.001, 0.002), Poisson(0.001, 0.002), Binomial(0.0003, 0.0005, 4)], ids=repr
+)
+def test_the_closed_head_is_the_walk(arm, discount):
+    crossing = METHODS["walk"](Series(arm, discount)).crossing
     slope = crossing.slope(10_000)
     with precision(100):
         for side in crossing.sides:
@@ -144,7 +147,7 @@ def test_the_closed_head_is_the_walk(discount):
 @pytest.mark.parametrize("discount", [Fraction(1), Fraction(99, 100), Fraction(1, 3)])
 def test_harmonic_sums_even_where_the_expansion_stalls(count, discount):
     with precision(100):
-        found = interval(harmonic.harmonic(count, discount))
+        found = interval(harmonic.harmonic(count, -log(discount)))
     assert sum(discount**n / n for n in range(1, count + 1)) in found
     assert found.width < max(Fraction(1, 200**count), Fraction(1, 2**85))
 

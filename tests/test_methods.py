@@ -263,8 +263,14 @@ def test_arms_far_too_weak_for_doubles(exponent):
     assert_near(keener.index(three, digits=6) / gap**2, "0.333333")
 
 
-def test_a_very_rare_outcome():
-    assert_near(keener.index(Bernoulli("1e-30", "2e-30"), digits=12) * 10**30, "0.306852819440")
+@pytest.mark.parametrize(
+    "arm",
+    [Bernoulli("1e-30", "2e-30"), Poisson("1e-30", "2e-30"), Binomial("1e-31", "2e-31", 10)],
+    ids=repr,
+)
+def test_a_very_rare_event(arm):
+    """In the limit this is a Poisson process, for which W is the rate times 1 − log 2."""
+    assert_near(keener.index(arm, digits=13) * 10**30, "0.306852819440")
 
 
 def test_out_of_reach_carries_the_best_enclosure():

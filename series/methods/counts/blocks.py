@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 from flint import arb, arb_mat
 
-from exact.balls import ball, precision, total, within
+from exact.balls import ball, log, precision, total, within
 from series.budget import MAX_BYTES, Budget
 from series.methods.counts.crossing import CountMethod, Side
 from series.methods.counts.harmonic import remainder
 from series.methods.counts.increments import Increments, window
 from series.methods.counts.interpolation import Bounds, Chebyshev
-from series.methods.counts.rare import is_rare, rare_head
+from series.methods.counts.rare import rare_cost, rare_head
 from series.methods.counts.walk import Partial, walk, walk_cost
 from series.methods.counts.words import Moments, Word, affine, boundary_word, cut
-from series.spitzer import multiplication_cost, size
+from series.spitzer import multiplication_cost
 
 
 class Block(NamedTuple):
@@ -51,10 +51,7 @@ class Blocks(CountMethod):
         terms, slope, sides = self.series.terms(bits), self.crossing.slope(1), self.crossing.sides
         head = min(terms, self._head(slope, bits))
         start = sum(
-            size(int(head * slope)) ** 2 * 2 * multiplication_cost(bits)
-            if is_rare(side, slope, head, bits)
-            else walk_cost(side, slope, head, bits)
-            for side in sides
+            min(rare_cost(slope, head, bits), walk_cost(side, slope, head, bits)) for side in sides
         )
         words, blocks = 2 * terms.bit_length(), 1.7 * (terms.bit_length() - head.bit_length() + 1)
         wide = bits + 3 * terms.bit_length()
@@ -82,7 +79,7 @@ class Blocks(CountMethod):
         with precision(wide):
             partials = [
                 rare_head(side, slope, head, budget)
-                if is_rare(side, slope, head, bits)
+                if rare_cost(slope, head, bits) < walk_cost(side, slope, head, bits)
                 else walk(side, slope, head, bits, budget)
                 for side in sides
             ]
@@ -144,7 +141,7 @@ def _advance(
     """Carry each side from the start of a block to its end."""
     points = [*grid.ns, arb(block.start + 1), arb(block.start + block.word.length + 1)]
     remainders = {
-        beta: [remainder(n, beta) for n in points] for beta in {s.discount for s in sides}
+        beta: [remainder(n, -log(beta)) for n in points] for beta in {s.discount for s in sides}
     }
     advanced = []
     for partial, side, rows in zip(partials, sides, _row_sums(grid, kernels, slope), strict=True):

@@ -1,28 +1,27 @@
 """Partial sums of Σ βⁿ/n, continued to real arguments."""
 
 import math
-from fractions import Fraction
 
 from flint import arb, ctx
 
-from exact.balls import log, precision, within
+from exact.balls import precision, within
 
 
-def harmonic(count: int, discount: Fraction) -> arb:
-    """Σ_{n≤count} βⁿ/n, accurate once `count` passes the working precision."""
-    whole = arb.const_euler() if discount == 1 else -log(1 - discount)
-    return whole - remainder(arb(count + 1), discount)
+def harmonic(count: int, rate: arb) -> arb:
+    """Σ_{n≤count} βⁿ/n for β = e^−rate, accurate once `count` passes the working precision."""
+    whole = arb.const_euler() if rate.is_zero() else -(-(-rate).expm1()).log()
+    return whole - remainder(arb(count + 1), rate)
 
 
-def remainder(z: arb, discount: Fraction) -> arb:
+def remainder(z: arb, rate: arb) -> arb:
     """τ(z) = Σ_{j≥0} β^(z+j)/(z+j), or −ψ(z), which differs by a constant, at β = 1.
 
-    With x = −z·log β, τ(z) = E₁(x) + β^z/(2z) + Σ_{0<j<J} B₂ⱼ·Γ(2j, x)/((2j)!·z^(2j)),
+    With x = rate·z, τ(z) = E₁(x) + β^z/(2z) + Σ_{0<j<J} B₂ⱼ·Γ(2j, x)/((2j)!·z^(2j)),
     to within |B₂ⱼ|/(2J·z^(2J)) at j = J.
     """
-    if discount == 1:
+    if rate.is_zero():
         return -z.digamma()
-    x = -z * log(discount)
+    x = z * rate
     power = (-x).exp()
     value = _exponential_integral(x) + power / (2 * z)
     poisson_term, poisson_sum = power * x, power * (1 + x)  # the sum is Γ(k, x)/(k − 1)!

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from flint import arb
+from flint import arb, arb_poly
 
 from exact.balls import ball, log
 
@@ -36,6 +36,10 @@ class Count(ABC):
     @abstractmethod
     def descents(self, t: arb | int, k: arb | int, length: int) -> list[arb]:
         """g(t, j − 1)/g(t, j) for j = k, k − 1, …, `length` of them."""
+
+    @abstractmethod
+    def ways(self, start: int, unit: arb, k: int) -> arb_poly:
+        """exp(base(t, k))/t for k ≥ 1, as a polynomial in x, where t = start + unit·x."""
 
     def mass(self, t: int, k: int) -> arb:
         if not 0 <= k <= self.largest(t):
@@ -76,6 +80,11 @@ class BinomialCount(Count):
         odds, failures = ball((self.trials - self.mean) / self.mean), t * self.trials - k + 1
         return [odds * (k - i) / (failures + i) for i in range(length)]
 
+    def ways(self, start: int, unit: arb, k: int) -> arb_poly:
+        scale = unit * self.trials
+        falling = arb_poly.from_roots([(i - start * self.trials) / scale for i in range(1, k)])
+        return falling * (scale ** (k - 1) * self.trials / arb.fac_ui(k))
+
 
 @dataclass(frozen=True)
 class PoissonCount(Count):
@@ -96,3 +105,6 @@ class PoissonCount(Count):
     def descents(self, t: arb | int, k: arb | int, length: int) -> list[arb]:
         inverse = 1 / (t * ball(self.mean))
         return [inverse * (k - i) for i in range(length)]
+
+    def ways(self, start: int, unit: arb, k: int) -> arb_poly:
+        return arb_poly([start / unit, 1]) ** (k - 1) * (unit ** (k - 1) / arb.fac_ui(k))

@@ -1,44 +1,54 @@
-"""The first L terms for a rare outcome, in time quadratic in K = ⌊Lκ⌋.
+"""The first L terms for a rare event, at a cost that depends on K = ⌊Lκ⌋ and not on L.
 
-With z = β(1 − s), nⱼ = ⌈j/κ⌉ and B(j; n) = Pr(Bin(n, 1 − z) ≤ j),
-    Σ_{n≤L} βⁿ·Pr(Kₙ ≤ nκ)/n = Σ_{n≤L} zⁿ/n + Σ_{j≤K} (βs/(1−z))^j·[B(j−1; nⱼ−1) − B(j−1; L)]/j.
+With z = β·e^ψ, βⁿ·g(n, j)/n = zⁿ·pⱼ(n) for a polynomial pⱼ, and the count j lies below the boundary
+from nⱼ = ⌈j/κ⌉ on. So Σ_{n≤L} βⁿ·Pr(Kₙ ≤ nκ)/n = Σ_{n≤L} zⁿ/n + Σ_{j≤K} Σ_{nⱼ≤n≤L} zⁿ·pⱼ(n).
 """
 
-import itertools
 import math
 import operator
 from fractions import Fraction
 
 from flint import arb
 
-from exact.balls import ball, log
+from exact.balls import log, total
 from series.budget import Budget
 from series.methods.counts.crossing import Side
 from series.methods.counts.harmonic import harmonic
 from series.methods.counts.walk import Partial
+from series.spitzer import multiplication_cost, size
 
 
-def is_rare(side: Side, slope: Fraction, terms: int, bits: int) -> bool:
-    return side.law.largest(1) == 1 and terms > max(16 * bits, int(terms * slope) ** 2)
+def rare_cost(slope: Fraction, terms: int, bits: int) -> float:
+    most = size(int(terms * slope) + 10)
+    return most**2 * (6 + most / 40) * multiplication_cost(bits) if terms > 16 * bits else math.inf
 
 
 def rare_head(side: Side, slope: Fraction, terms: int, budget: Budget) -> Partial:
-    success, discount, most = side.law.mean, side.discount, int(terms * slope)
-    quiet = discount * (1 - success)
-    gain, at_end = ball(discount * success / (1 - quiet)), _binomial_cdf(terms, 1 - quiet, most)
-    total = harmonic(terms, quiet)
+    law, most, discounting = side.law, int(terms * slope), -log(side.discount)
+    eta, psi = law.natural()
+    rate = discounting - psi  # z = e^−rate
+    moments = _scaled_moments(rate, most, budget)
+
+    def from_on(start: int, j: int) -> arb:
+        """Σ_{n≥start} zⁿ·pⱼ(n), term by term in powers of x = rate·(n − start)."""
+        coefficients = law.ways(start, 1 / rate, j).coeffs()
+        return (j * eta - start * rate).exp() * total(map(operator.mul, coefficients, moments))
+
+    value = harmonic(terms, rate)
     for j in range(1, most + 1):
         budget.check()
-        at_entry = _binomial_cdf(math.ceil(j / slope) - 1, 1 - quiet, j - 1)
-        total += gain**j * (at_entry[-1] - at_end[j - 1]) / j
-    tail = _binomial_cdf(terms, success, most)[-1]
+        value += from_on(math.ceil(j / slope), j) - from_on(terms + 1, j)
+    tail = total(law.mass(terms, j) for j in range(most + 1))
     if side.start:
-        return Partial(tail, total)
-    return Partial(tail - 1, total - harmonic(terms, discount))
+        return Partial(tail, value)
+    return Partial(tail - 1, value - harmonic(terms, discounting))
 
 
-def _binomial_cdf(trials: int, success: Fraction, most: int) -> list[arb]:
-    """Pr(Bin(trials, success) ≤ j) for j = 0, …, most."""
-    odds, none = ball(success / (1 - success)), (trials * log(1 - success)).exp()
-    ratios = (odds * (trials - j) / (j + 1) for j in range(most))
-    return list(itertools.accumulate(itertools.accumulate(ratios, operator.mul, initial=none)))
+def _scaled_moments(rate: arb, count: int, budget: Budget) -> list[arb]:
+    """Eₘ = Σ_{n≥0} zⁿ·(rate·n)ᵐ for m < count, from Σ Eₘ·tᵐ/m! = 1/(1 − z·e^(rate·t))."""
+    steps = [rate**i / arb.fac_ui(i) for i in range(1, count)]
+    series, gain = [1 / -(-rate).expm1()], 1 / rate.expm1()
+    while len(series) < count:
+        budget.check()
+        series.append(gain * total(map(operator.mul, steps, reversed(series))))
+    return [coefficient * arb.fac_ui(m) for m, coefficient in enumerate(series)]

@@ -40,7 +40,7 @@ class Sandwich(Method):
             points = 2.0**bits * 4 / math.sqrt(self.gap)
         else:
             points = 2 ** (bits / 2) * (1.5 + 0.1 * math.log2(self.gap) ** 2)
-        return 0.1 + self.outcomes * 1e-3 + points * (2e-8 + 2e-10 * self.outcomes)
+        return 0.1 + self.outcomes * 1e-4 + points * (2e-8 + 2e-10 * self.outcomes)
 
     def _sum(self, bits: int, budget: Budget) -> Sums:
         from series.methods.sandwich import halves, levels

@@ -32,7 +32,7 @@ class Types(Method):
         listed = longest * spread ** (second - 1) / math.factorial(second - 1) ** 2
         if listed * 2 * (110 + bits / 8) > MAX_BYTES or longest ** (second - 1) > 10**6:
             return math.inf
-        operations = 4 * pairs + 6 * listed + 800 * longest + longest**second / 8
+        operations = 6 * pairs + 6 * listed + 800 * longest + longest**second / 8
         return _NUMPY_IMPORT_SECONDS + operations * multiplication_cost(bits)
 
     def _sum(self, bits: int, budget: Budget) -> Sums:

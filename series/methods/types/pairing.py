@@ -68,7 +68,7 @@ class Group:
 def sum_over_types(arm: Atoms, bits: int, budget: Budget) -> Sums:
     atoms, rho_ball = arm.finite.atoms, total(step.weight for step in arm.steps())
     rho, middle = float(rho_ball), len(atoms) // 2
-    depth = bits * math.log(2) + 2 - math.log(1 - rho)
+    depth = bits * math.log(2) + max(2, len(atoms) - 1) - math.log(1 - rho)
     longest = 2 * int(depth / float(-rho_ball.log())) + 4
     keys = _keys(arm, longest)
     first = Group(atoms[:middle], keys[:middle], rho, depth, budget)
