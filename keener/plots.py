@@ -4,13 +4,14 @@ import contextlib
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exact.balls import precision
 from exact.errors import InputError
 from exact.numbers import Number, probability, rational
 from keener.cases.cells import case_of, cells_of
 from keener.cases.checks import Judgement
+from keener.cases.verdicts import Verdict
 from keener.problem import Problem, experiment, known_key, suggestion, two_armed
 from keener.refine import Goal
 from keener.risks import curve_within
@@ -26,6 +27,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _BLUE, _ORANGE, _GREY = "#1f5fa8", "#d9730d", "#666666"
+_GUIDE: dict[str, Any] = {"color": _GREY, "linestyle": "--", "linewidth": 1}
+_MARKERS = {
+    "within": (_BLUE, "o"),
+    "outside": (_ORANGE, "X"),
+    "nan or infinite": (_ORANGE, "^"),
+    "undecided": (_GREY, "s"),
+}
 _FOR_THE_EYE = Goal(digits=3, decimals=None, seconds=10, binding=False)
 _TERM_BY_TERM = "walk", "blocks", "erfc", "direct", "types"
 
@@ -34,15 +42,16 @@ def plot_risk(problem: Problem, other: Number | None = None, *, ax: "Axes | None
     """The least risk against the prior, with ξ* marked, and the risk of an `other` threshold."""
     best = threshold(problem, time_limit=1)
     marked = Fraction(_middle(best)).limit_denominator(10**9)
-    priors = sorted({marked, *(Fraction(k * k * (360 - 2 * k), 120**3) for k in range(121))})
-    curves = {"optimal rule": None} | ({f"threshold {other}": other} if other is not None else {})
-    ax = _axes(ax, "prior probability of θ1", "risk")
-    for (label, level), colour in zip(curves.items(), (_BLUE, _ORANGE), strict=False):
-        risks = [report["risk"] for report in curve_within(problem, priors, level, _FOR_THE_EYE)]
-        _band(ax, list(map(float, priors)), risks, colour, label)
-    ax.axvline(
-        _middle(best), color=_GREY, linestyle="--", linewidth=1, label=f"ξ* ≈ {_middle(best):.4g}"
-    )
+    priors = sorted({marked, *(Fraction(k * k * (180 - 2 * k), 60**3) for k in range(61))})
+    ax, xs = _axes(ax, "prior probability of θ1", "risk"), list(map(float, priors))
+
+    def risks(level: Number | None) -> list[Enclosure]:
+        return [report["risk"] for report in curve_within(problem, priors, level, _FOR_THE_EYE)]
+
+    _band(ax, xs, risks(None), _BLUE, "optimal rule")
+    if other is not None:  # this risk jumps, so its points are not joined
+        _band(ax, xs, risks(other), _ORANGE, f"threshold {other}", style=".")
+    ax.axvline(_middle(best), label=f"ξ* ≈ {_middle(best):.4g}", **_GUIDE)
     ax.set(xlim=(0, 1), ylim=(0, None))
     ax.legend(frameon=False, loc="lower center")
     return ax
@@ -121,24 +130,20 @@ def plot_errors(judgement: Judgement, *, ax: "Axes | None" = None) -> "Axes":
     ax, floor = _axes(ax, "line or case", "relative error"), 2.0**-60
     finite = [v.relative for v in judgement.verdicts if math.isfinite(v.relative)]
     ceiling = 10 * max([*finite, float(judgement.rtol), floor])
-    styles = {"within": (_BLUE, "o"), "outside": (_ORANGE, "X"), "undecided": (_GREY, "s")}
-    for outcome, (colour, marker) in styles.items():
-        if verdicts := [v for v in judgement.verdicts if v.outcome == outcome]:
+    for kind, (colour, marker) in _MARKERS.items():
+        if verdicts := [v for v in judgement.verdicts if _kind(v) == kind]:
             errors = [min(max(v.relative, floor), ceiling) for v in verdicts]
-            ax.scatter(
-                [v.line for v in verdicts], errors, color=colour, marker=marker, label=outcome
-            )
-    ax.axhline(
-        max(float(judgement.rtol), floor),
-        color=_GREY,
-        linestyle="--",
-        linewidth=1,
-        label="tolerance",
-    )
+            ax.scatter([v.line for v in verdicts], errors, color=colour, marker=marker, label=kind)
+    ax.axhline(max(float(judgement.rtol), floor), label="tolerance", **_GUIDE)
     ax.set_yscale("log")
     ax.locator_params(axis="x", integer=True)
     ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
+
+
+def _kind(verdict: Verdict) -> str:
+    unbounded = verdict.outcome == "outside" and math.isinf(verdict.relative)
+    return "nan or infinite" if unbounded else verdict.outcome
 
 
 def _point(value: Number, name: str) -> Fraction:
@@ -150,12 +155,18 @@ def _middle(value: Interval) -> float:
 
 
 def _band(
-    ax: "Axes", xs: list[float], values: Sequence[Enclosure], colour: str, label: str | None = None
+    ax: "Axes",
+    xs: list[float],
+    values: Sequence[Enclosure],
+    colour: str,
+    label: str | None = None,
+    style: str = "-",
 ) -> None:
     """A line through the enclosures, over a band of their width."""
     lower, upper = zip(*(value.to_floats() for value in values), strict=True)
     ax.fill_between(xs, lower, upper, color=colour, alpha=0.25, linewidth=0)
-    ax.plot(xs, [(a + b) / 2 for a, b in zip(lower, upper, strict=True)], color=colour, label=label)
+    middles = [(a + b) / 2 for a, b in zip(lower, upper, strict=True)]
+    ax.plot(xs, middles, style, color=colour, label=label)
 
 
 def _axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":

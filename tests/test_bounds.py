@@ -6,16 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import acb, arb
+from flint import acb, arb, fmpq_poly
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import THREE, TIED, assert_agree, categoricals, discounts, interval, sums
+from support import THREE, TIED, assert_agree, categoricals, discounts, interval, simple, sums
 
 import keener
 from exact.balls import ball, log, precision
-from keener import Bernoulli, Binomial, Categorical, Poisson
+from keener import Bernoulli, Binomial, Categorical, Gamma, Lattice, Poisson
 from series.budget import Budget
-from series.methods import METHODS
+from series.methods import METHODS, contour, direct
 from series.methods.counts import blocks, harmonic
 from series.methods.counts.increments import Increments
 from series.methods.counts.interpolation import Bounds
@@ -23,6 +23,7 @@ from series.methods.counts.laws import BinomialCount, PoissonCount
 from series.methods.counts.rare import rare_head
 from series.methods.counts.walk import walk
 from series.methods.counts.words import boundary_word, cut
+from series.methods.quadrature import integrate
 from series.methods.sandwich import floats, halves, levels
 from series.methods.sandwich.spectrum import Grid, Spectrum
 from series.methods.sandwich.ties import tie_mass
@@ -235,3 +236,94 @@ def test_types_cover_a_near_tie_that_balls_cannot_decide():
     for mine, theirs in zip(found.halves, truth.halves, strict=True):
         assert_agree(mine, theirs, Fraction(1, 10))
     assert keener.ladder(arm, "1/2", digits=10).up_weak.digits >= 10
+
+
+def test_the_direct_sum_rounds_outward():
+    intervals = direct.Intervals(10, Lattice({1: 0.25, -2: 0.75}).lattice)
+    with precision(100):
+        assert Fraction(1, 3) in interval(direct._to_ball(intervals.of(Fraction(1, 3))))
+        inverse_ratio = direct._to_ball(intervals.evaluate(fmpq_poly([0, 1])))
+        assert inverse_ratio.contains(2 / (3 + arb(21).sqrt()))
+
+
+def test_the_squeeze_after_few_bisections():
+    arm, discount = Bernoulli(0.5, 0.5001), Fraction(999_999, 10**6)
+    truth = interval(sums(arm, "blocks", 12, discount).total)
+    for bits in (1, 3, 6):
+        assert truth in interval(sums(arm, "squeeze", bits, discount).total)
+
+
+def test_quadrature_holds_its_integral():
+    with precision(100):
+        (found,) = integrate(lambda s: [1 / s], acb(1), acb(100), 2, Budget(60))
+        assert found.real.contains(arb(100).log())
+        assert found.real.rad() < 4
+
+
+def test_the_contours_tail(monkeypatch):
+    """A small shape decays slowly, and with exact quadrature only the tail is left."""
+    arm = Gamma(2, 1, "1/100")
+    truth = interval(sums(arm, "contour", 40).total)
+    monkeypatch.setattr(
+        contour, "integrate", lambda f, a, b, _, budget: integrate(f, a, b, 25, budget)
+    )
+    assert truth in interval(sums(arm, "contour", 1).total)
+
+
+def test_the_tie_allows_for_passes_that_stop_at_different_terms(monkeypatch):
+    method = METHODS["walk"](Series(simple("0.55"), Fraction(1), halves=True))
+    truth, side_sums = sums(simple("0.55"), "roots", 40).halves.tie, method._side_sums
+    stops = iter([2, 1])
+    monkeypatch.setattr(
+        method,
+        "_side_sums",
+        lambda slope, terms, *rest: side_sums(slope, terms * next(stops), *rest),
+    )
+    assert interval(truth) in interval(method.sum(1, Budget(60)).halves.tie)
+
+
+def test_the_exponential_integral_of_a_wide_ball():
+    with precision(100):
+        assert harmonic._exponential_integral(arb(0.5, 0.01)).contains(arb(0.505).expint(1))
+
+
+@pytest.mark.parametrize("part", ["tail", "sum"])
+def test_a_blocks_error_enters_both_its_sums(part):
+    method = METHODS["blocks"](Series(Bernoulli(0.5, 0.52), Fraction(1)))
+    slope, sides = method.crossing.slope(20_000), method.crossing.sides
+    start, word = next(cut(boundary_word(slope, 10_000), 2000, 10_000))
+    with precision(150):
+        kernels = [Increments(side.law, slope, 60) for side in sides]
+        (block,) = blocks._plan([(start, word)], Bounds(kernels, slope), 4)
+        before = [walk(side, slope, start, 100, Budget(60)) for side in sides]
+        grid = blocks.Quadrature([block], slope, 100, Budget(60)).grid(block)
+        found = blocks._advance(before, block, grid, sides, kernels, slope)[0]
+    truth = walk(sides[0], slope, start + word.length, 100, Budget(60))
+    assert interval(getattr(truth, part)) in interval(getattr(found, part))
+
+
+def test_the_sandwich_pays_for_the_error_of_its_samples(monkeypatch):
+    """Every sample in doubles is spoilt, by as much as its block then owns up to."""
+    truth, honest = sums(THREE, "types", 40, halves=True), Spectrum.blocks
+
+    def spoilt(*arguments):
+        return (block._replace(g=block.g - 0.01, error=arb(0.011)) for block in honest(*arguments))
+
+    monkeypatch.setattr(Spectrum, "blocks", spoilt)
+    with precision(128):
+        spectrum, period = Spectrum(THREE, Fraction(1), arb(0)), Fraction(64)
+        whole = levels.bracket(spectrum, levels.Level(period, 1, 16, 256), Budget(60)).value
+        found = halves.bracket(spectrum, Grid(period, 2**16), Budget(60))
+    assert interval(truth.total) in interval(whole)
+    assert interval(truth.halves.below) in interval(found.below)
+    assert interval(found.tie).upper > 0.005
+
+
+def test_the_half_series_cover_ties_that_were_not_removed():
+    truth = sums(TIED, "types", 40, halves=True).halves
+    with precision(128):
+        found = halves.bracket(
+            Spectrum(TIED, Fraction(1), arb(0)), Grid(Fraction(64), 2**14), Budget(60)
+        )
+    for exact, wide in zip(truth, found, strict=True):
+        assert interval(exact) in interval(wide)

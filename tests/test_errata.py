@@ -104,3 +104,11 @@ def test_the_smoothed_threshold_tends_to_the_threshold():
     ]
     assert distances == sorted(distances, reverse=True)
     assert distances[-1] < 1e-3
+
+
+@pytest.mark.parametrize("sizes", [(6, 200), (100, 20)], ids=["short period", "few points"])
+def test_the_fourier_sum_with_poor_sizes(sizes, monkeypatch):
+    monkeypatch.setattr(Fourier, "_sizes", lambda *_: sizes)
+    total = Fourier(Series(Normal(0.6, 0), Fraction(1)), Fraction("0.32")).sum(30, Budget(60)).total
+    with precision(100):
+        assert keener.index(Normal(1, 0)) in Interval.exp(-total)

@@ -11,6 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 from support import (
@@ -272,3 +273,11 @@ def test_bad_boxes():
     with pytest.raises(keener.InputError, match="pair"):
         BernoulliRange((0.6, 0.4), 0.5)
     assert keener.threshold_range(overlapping, THREE).threshold.upper == 1
+
+
+@pytest.mark.parametrize("x", ["-7/3", "1/5"])
+def test_the_checkers_exponential_and_root(x):
+    assert Fraction(str(sympy.exp(sympy.Rational(x)).evalf(30))) in Interval(
+        *checker.exp(Fraction(x), 256)
+    )
+    assert checker.overlap([(Fraction(1, 2), Fraction(1, 4))], 256) ** 2 > Fraction(1, 8)

@@ -15,7 +15,9 @@ import keener
 from exact.balls import ball, precision, to_fraction
 from exact.convolution import terms
 from exact.finite import FiniteLaw
-from keener import Interval, Lattice, Normal
+from keener import Bernoulli, Interval, Lattice, Normal
+from series.budget import Budget
+from series.constants import chernoff_information
 
 PUBLISHED = json.loads((Path(__file__).parent / "published.json").read_text())
 MISPRINTED = {("PAM250", "K"): "0.0867366", ("blastn 1/-2", "lambda"): "1.33"}
@@ -103,4 +105,10 @@ def test_the_overshoot_on_a_lattice_is_averaged_over_the_boundary():
     """The simple walk at 2/3 overshoots by a uniform part of log 2."""
     assert float(keener.constants(simple("2/3")).overshoot) == pytest.approx(
         0.5 / math.log(2), rel=1e-15
+    )
+
+
+def test_chernoff_information_when_the_search_is_cut_short():
+    assert keener.constants(Bernoulli(0.7, 0.4)).chernoff in chernoff_information(
+        Bernoulli(0.7, 0.4), 60, Budget(-1)
     )

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from concurrent.futures import Executor
@@ -70,7 +71,7 @@ class Judgement:
     def __repr__(self) -> str:
         lines = [f"Judged at rtol {float(self.rtol):g}: {', '.join(self.accuracy) or 'nothing'}"]
         for column, found in self.accuracy.items():
-            inputs = " ".join(f"{key}={cell}" for key, cell in found.worst_input.items())
+            inputs = " ".join(f"{key}={_readable(cell)}" for key, cell in found.worst_input.items())
             lines += [
                 f"{column}: {found.within} within, {found.outside} outside, "
                 f"{found.undecided} undecided",
@@ -81,12 +82,11 @@ class Judgement:
         faults = [v for v in self.verdicts if v.outcome in ("outside", "undecided")]
         for v in faults[:_FAULTS_SHOWN]:
             detail = f"true value {v.truth.show(17)}" if v.truth is not None else v.message
-            lines.append(
-                f"line {v.line}: {v.column} = {v.value[:60] or '(empty)'} is {v.outcome}; {detail}"
-            )
-        return "\n".join(
-            lines + [f"and {len(faults) - _FAULTS_SHOWN} more"] * (len(faults) > _FAULTS_SHOWN)
-        )
+            value = _readable(v.value) or "(empty)"
+            lines.append(f"line {v.line}: {v.column} = {value} is {v.outcome}; {detail}")
+        if len(faults) > _FAULTS_SHOWN:
+            lines.append(f"and {len(faults) - _FAULTS_SHOWN} more")
+        return "\n".join(lines)
 
 
 def check(
@@ -181,6 +181,14 @@ def assert_accurate(
     return judgement
 
 
+def _readable(cell: str) -> str:
+    """Hexadecimal floats as the decimals that read back as them, and a long cell cut short."""
+    decimal = re.sub(
+        r"-?0x[\da-f]\.[\da-f]+p[-+]\d{1,3}\b", lambda m: repr(float.fromhex(m[0])), cell
+    )
+    return decimal if len(decimal) <= 60 else f"{decimal[:57]}..."
+
+
 def _plain(value: object) -> object:
     if isinstance(value, Enclosure):
         return Enclosure(value.lower, value.upper).to_json()
@@ -207,10 +215,10 @@ def _value_text(value: Any) -> str:
     """A routine's result, exactly."""
     if isinstance(value, str | int | Decimal):
         return str(value)
-    if hasattr(value, "_mpf_") and math.isfinite(value):
+    if hasattr(value, "_mpf_") and math.isfinite(value) and float(value) != value:
         sign, mantissa, exponent, _ = value._mpf_
-        return text((-1) ** sign * int(mantissa) * Fraction(2) ** exponent)
-    return text(value) if isinstance(value, Fraction) else str(Decimal.from_float(float(value)))
+        value = (-1) ** sign * int(mantissa) * Fraction(2) ** exponent
+    return text(value) if isinstance(value, Fraction) else float(value).hex()
 
 
 def _accuracy(verdicts: list[Verdict], sheet: Sheet) -> Accuracy:

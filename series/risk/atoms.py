@@ -99,16 +99,12 @@ class Difference:
         """`estimate` is within a margin of log y, and each pair's key of its own value."""
         odds, reach = ball(y), 2 * self.scale.margin
         wide, narrow = self._partners(estimate - reach), self._partners(estimate + reach)
-        maybe, below = (
-            self._sum(self.depth_p, self.p_before, wide),
-            self._sum(self.depth_q, self.q_from, wide),
-        )
+        maybe = self._sum(self.depth_p, self.p_before, wide)
+        below = self._sum(self.depth_q, self.q_from, wide)
         surely, tied, close = maybe, arb(0), arb(0)
         if narrow != wide:
-            surely, tied = (
-                self._sum(self.depth_p, self.p_before, narrow),
-                self._tied(y, narrow, wide),
-            )
+            surely = self._sum(self.depth_p, self.p_before, narrow)
+            tied = self._tied(y, narrow, wide)
             close = up_to(maybe - surely - tied)
         # A close pair has eᵛ within a factor of y that the margins bound.
         near_odds = odds * (arb(0, 2 * reach) / 2**self.scale.shift).exp()

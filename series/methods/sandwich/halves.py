@@ -50,8 +50,7 @@ def bracket(spectrum: Spectrum, grid: Grid, budget: Budget) -> Halves:
         worst = worst.max(block.error)
     # For P ≥ 8 and a ≤ 1 the weights of C sum to at most 6 + log n, and those of Δ to at most 2.
     width = 2 * fejer / grid.size + 2 * worst
-    error = within(width / 2 + worst * (6 + arb(grid.size).log())) - up_to(
-        spectrum.aliasing(grid.period)
-    )
+    rounding = worst * (6 + arb(grid.size).log())
+    error = within(width / 2 + rounding) - up_to(spectrum.aliasing(grid.period))
     below, above = ((even + sign * odd) / grid.size + error for sign in (-1, 1))
     return Halves(below, spectrum.tie_mass + up_to(width), above)

@@ -1,0 +1,79 @@
+"""The examples in the README, the manual and the notebooks run, and print what they show."""
+
+import doctest
+import re
+import shlex
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from support import ROOT
+
+import keener
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    chosen = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", chosen, ids=[page.name for page in chosen])
+
+
+@pytest.fixture
+def beside_the_examples(run):
+    shutil.copytree(ROOT / "examples", "examples")
+
+
+@pages_with("pycon")
+def test_python_examples(page, beside_the_examples):
+    session = doctest.DocTestParser().get_doctest(
+        "".join(blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    assert doctest.DocTestRunner().run(session).failed == 0
+
+
+@pages_with("console")
+def test_command_examples(page, run, beside_the_examples):
+    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
+        command, _, expected = example.partition("\n")
+        printed = run(*shlex.split(command)[1:]).out
+        assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+
+
+@pages_with("toml")
+def test_problem_files_in_the_manual(page, tmp_path):
+    for block in blocks(page, "toml"):
+        (tmp_path / "p.toml").write_text(block, encoding="utf-8")
+        assert keener.threshold(keener.load(tmp_path / "p.toml"), digits=5).digits >= 5
+
+
+@pytest.mark.parametrize("name", ["conversion.toml", "survey.json"])
+def test_example_problems(name):
+    assert keener.threshold(keener.load(ROOT / "examples" / name), digits=10).digits >= 10
+
+
+def test_the_package_docstring():
+    assert doctest.testmod(keener) == (0, 3)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#\s]+)[^)\s]*\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
+def test_notebooks(path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND", raising=False)
+    stored, fresh = (nbformat.read(path, as_version=4) for _ in range(2))
+    NotebookClient(fresh, resources={"metadata": {"path": path.parent}}).execute()
+
+    def has_output(notebook):
+        return [bool(cell.outputs) for cell in notebook.cells if cell.cell_type == "code"]
+
+    assert has_output(stored) == has_output(fresh)

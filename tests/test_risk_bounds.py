@@ -1,0 +1,132 @@
+"""Each error term of the risk methods, made large enough to see."""
+
+from fractions import Fraction
+
+import pytest
+from flint import acb, arb
+from support import EVERYDAY, SINGULAR, interval, simple
+
+import keener
+from exact.balls import log, precision, total
+from keener import Bernoulli, Interval, Normal
+from series.budget import Budget
+from series.risk import atoms, bellman, normal, renewal
+from series.risk.atoms import AtomLists
+from series.risk.bellman import Bellman
+from series.risk.common_lattice import CommonLattice
+from series.risk.normal import Factor, Inversion, NormalArms
+from series.risk.pair import Pair
+from series.risk.renewal import Renewal, Scale
+
+ONE = Fraction(1)
+
+
+def assert_holds(found, truth):
+    for wide, narrow in zip(found, truth, strict=True):
+        assert wide.overlaps(narrow)
+    assert truth.value in found.value
+
+
+@pytest.mark.parametrize("arms", [(simple("2/3"), SINGULAR), (SINGULAR, simple("2/3"))])
+@pytest.mark.parametrize("y", [Fraction(1, 40), ONE, Fraction(40)])
+def test_short_atom_lists(arms, y):
+    pair = Pair(*arms, ONE)
+    truth = CommonLattice(pair).curve(60, Budget(60))(y)
+    for depth in (0.1, 1, 2):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(atoms, "extent", lambda law, bits, depth=depth: (1, depth))
+            assert_holds(AtomLists(pair).curve(60, Budget(60))(y), truth)
+
+
+@pytest.mark.parametrize("most_atoms", [3, 10**6])
+@pytest.mark.parametrize("depth", [1, 4, 9])
+def test_the_omitted_mass_of_a_walk(depth, most_atoms, monkeypatch):
+    """For the simple walk at 2/3 the tilted renewal measure has the mass 1/(1 − 2^−1/2)."""
+    monkeypatch.setattr(renewal, "most_atoms", lambda bits: most_atoms)
+    law = simple("2/3").finite
+    with precision(200):
+        found = Renewal.of_walk(law, Scale([Fraction(2)], [], 60), depth, Budget(60))
+        assert 0 < 1 / (1 - arb(0.5).sqrt()) - total(found.masses) < found.omitted
+
+
+def test_the_omitted_mass_counts_rounding():
+    """A walk that only rises loses nothing else until its mass is light."""
+    law = Bernoulli(1, "1e-30").finite
+    with precision(300):
+        found = Renewal.of_walk(law, Scale([Fraction(10)], [], 60), 1, Budget(60))
+        assert 0 < 1 / (1 - arb(10) ** -15) - total(found.masses) < found.omitted
+
+
+def test_a_key_holds_its_logarithm():
+    with precision(300):
+        scale = Scale([Fraction(7, 4)], [], 4)
+        (root,) = scale.roots([scale.key(Fraction(7, 4) ** 9)])
+        assert root.contains((9 * log(Fraction(7, 4)) / 2).exp())
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_pairs_too_close_to_a_cut_count_on_both_sides(side):
+    pair, y = Pair(simple("2/3"), simple("4/5"), ONE), 2 + Fraction(side, 10**60)
+    found = AtomLists(pair).curve(20, Budget(60))(y)
+    assert_holds(found, CommonLattice(pair).curve(80, Budget(60))(y))
+    assert found.g1.width > 0.1 > 10**4 * found.value.width
+
+
+@pytest.mark.parametrize(("nats", "nodes"), [(2, 200), (30, 20)], ids=["coarse", "short"])
+def test_the_cauchy_integral(nats, nodes, monkeypatch):
+    """Λ(i/2) is the half-series N."""
+    monkeypatch.setattr(normal, "_inner_nodes", lambda *_: nodes)
+    with precision(100):
+        found = Interval.exp(Factor(ONE, ONE, nats).cauchy(acb(0, 0.5)).real)
+    assert keener.ladder(Normal(1, 0)).up_weak in found
+
+
+@pytest.mark.parametrize(("nats", "nodes"), [(3, 100), (40, 60)], ids=["coarse", "short"])
+def test_the_inversion_integral(nats, nodes, monkeypatch):
+    truth = NormalArms(Pair(Normal(3, 0), SINGULAR, ONE)).curve(30, Budget(60))(ONE)
+    monkeypatch.setattr(normal, "_outer_nodes", lambda _: nodes)
+    with precision(100):
+        found = Inversion([Factor(Fraction(9), ONE, 40), None], nats, Budget(60)).shares(ONE)
+    assert_holds(found, truth)
+
+
+@pytest.mark.parametrize("arms", [(simple("0.9"), simple("0.6")), (simple("0.6"), simple("0.9"))])
+def test_walds_bounds_allow_for_the_overshoot(arms):
+    pair = Pair(*arms, ONE)
+    for y in (Fraction(1, 30), ONE, Fraction(30)):
+        assert_holds(pair.universal(y), AtomLists(pair).curve(20, Budget(60))(y))
+
+
+def gridded(pair, reach=8, bits=30):
+    grid = Bellman(pair, Fraction(1, 200), reach, bits, Budget(60))
+    grid.iterate(200, Budget(60))
+    return grid
+
+
+def test_the_grid_pays_for_outcomes_that_it_leaves_out(monkeypatch):
+    arm = Bernoulli(0.8, 0.3)
+    pair = Pair(arm, arm, ONE)
+    truth = AtomLists(pair).curve(20, Budget(60))(ONE)
+    cells = Bernoulli.cells
+    monkeypatch.setattr(Bernoulli, "cells", lambda *arguments: list(cells(*arguments))[1:])
+    assert_holds(gridded(pair).shares(ONE), truth)
+
+
+def test_the_grid_allows_for_a_rough_index(monkeypatch):
+    pair, exact = Pair(EVERYDAY.A, EVERYDAY.B, Fraction(1, 2)), bellman.index
+
+    def rough(*arguments):
+        value, work = exact(*arguments)
+        return type(exact(*arguments))(value * Interval(Fraction(99, 100), Fraction(11, 10)), work)
+
+    monkeypatch.setattr(bellman, "index", rough)
+    assert_holds(gridded(pair).shares(ONE), AtomLists(pair).curve(20, Budget(60))(ONE))
+
+
+def test_the_grid_allows_for_its_rounding():
+    """With singular arms J = min(y, 1), and only rounding is left."""
+    grid = Bellman(Pair(SINGULAR, SINGULAR, ONE), Fraction(1, 200), 8, 30, Budget(60))
+    for j in range(-1500, -1400):
+        with precision(96):
+            y, value = grid._point(j)
+        assert interval(y).overlaps(interval(value))
