@@ -14,6 +14,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).parent.parent
 SERIES = "test_bounds.py", "test_methods.py", "test_ladders.py"
 RISK = "test_risk_bounds.py", "test_risk.py"
+BELOW_EXP = "masses are rounded at 2^(−3·bits), far below the 2^−bits by which exp is widened"
 
 
 class Mutant(NamedTuple):
@@ -112,7 +113,10 @@ MUTANTS = {
         Mutant(" + up_to(depths.omitted)", ""),
         Mutant(" + up_to(heights.omitted)", ""),
         Mutant("up_to(maybe - surely - tied)", "arb(0)"),
-        Mutant("odds * (arb(0, 2 * reach) / 2**self.scale.shift).exp()", "odds"),
+        Mutant(
+            "odds * (arb(0, 2 * reach) / 2**self.scale.shift).exp()", "odds",
+            "it is of the size of one rounding at the working precision, and a sum has many",
+        ),
     ]),
     "series/risk/normal.py": (RISK, [
         Mutant("within(cut + strip)", "within(cut)"),
@@ -129,11 +133,11 @@ MUTANTS = {
     "keener/proofs/checker.py": (("test_proofs.py",), [
         Mutant(" - tail, one)", ", one)"),
         Mutant("(1 - rho) * exp(Fraction(excess, unit)", "exp(Fraction(-least, unit)"),
-        Mutant("tilted - smaller - roundings", "tilted - smaller"),
+        Mutant("tilted - smaller - roundings", "tilted - smaller", BELOW_EXP),
         Mutant("low * (1 - error)", "low"),
         Mutant("high / (1 - error)", "high"),
         Mutant("-(-unit // (1 - x / one))", "(1 + x / one) * unit // 1"),
-        Mutant("-(-x[1] * top // bottom)", "x[1] * top // bottom"),
+        Mutant("-(-x[1] * top // bottom)", "x[1] * top // bottom", BELOW_EXP),
         Mutant(" // 1) + 1 for p, q", " // 1) for p, q"),
     ]),
 }  # fmt: skip

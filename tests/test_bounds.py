@@ -172,9 +172,10 @@ def test_phases_and_logarithms_in_doubles():
 @pytest.mark.parametrize(
     "arm", [THREE, Categorical([0.3, 0.3, 0.4], [0.3001, 0.3002, 0.3997])], ids=["strong", "weak"]
 )
-def test_samples_in_doubles_are_within_their_bound(arm):
+@pytest.mark.parametrize("removed", [0, 1000.1])
+def test_samples_in_doubles_are_within_their_bound(arm, removed):
     with precision(128):
-        spectrum, grid = Spectrum(arm, Fraction(1), arb(0)), Grid(Fraction(64), 512)
+        spectrum, grid = Spectrum(arm, Fraction(1), arb(removed)), Grid(Fraction(64), 512)
         (block,) = spectrum.blocks(grid, 0, Budget(60))
         exact = list(spectrum.head(grid, 512, Budget(60)))
         pairs = zip(itertools.chain(*exact), block.g.reshape(2, -1).T.ravel().tolist(), strict=True)
@@ -327,3 +328,34 @@ def test_the_half_series_cover_ties_that_were_not_removed():
         )
     for exact, wide in zip(truth, found, strict=True):
         assert interval(exact) in interval(wide)
+
+
+def test_the_half_series_pay_for_the_error_of_their_arguments(monkeypatch):
+    truth, honest, arg = sums(THREE, "types", 40, halves=True), Spectrum.blocks, floats.arg
+    turn = np.array([0.01, -0.01]).reshape(2, 1, 1)
+    monkeypatch.setattr(floats, "arg", lambda x, y: arg(x, y) + turn)
+    monkeypatch.setattr(
+        Spectrum, "blocks", lambda *a: (b._replace(error=arb(0.011)) for b in honest(*a))
+    )
+    with precision(128):
+        found = halves.bracket(
+            Spectrum(THREE, Fraction(1), arb(0)), Grid(Fraction(64), 2**16), Budget(60)
+        )
+    assert interval(truth.halves.below) in interval(found.below)
+
+
+def test_the_contours_integrand_holds_its_whole_ball():
+    with precision(100):
+        integrand = METHODS["contour"](Series(Gamma(2, 1, 3), Fraction(1)))._integrand()
+        wide, edge = integrand(acb(0.5, arb(20, 0.1))), integrand(acb(0.5, 20.1))
+        assert all(
+            ball.is_finite() and ball.contains(x) for ball, x in zip(wide, edge, strict=True)
+        )
+
+
+@pytest.mark.parametrize("ratio", [2, 3, 5, 7, 11])
+def test_types_find_ties_whose_rounded_keys_do_not_cancel(ratio):
+    arm = Categorical([ratio**3, 1, ratio**2, 0], [1, ratio**2, 0, ratio**3], normalize=True)
+    assert_agree(
+        sums(arm, "types", 20).halves.tie, sums(arm, "roots", 20).halves.tie, Fraction(1, 2**19)
+    )
