@@ -2,13 +2,12 @@
 
 import contextlib
 import itertools
-import multiprocessing
 import os
 import queue
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future
 from typing import TypeVar
 
 from exact.errors import InputError
@@ -45,6 +44,9 @@ def completed(
 @contextlib.contextmanager
 def every_core(workers: int | None) -> Iterator[Executor | None]:
     """A pool whose workers end with us, even if we are killed. One worker needs no pool."""
+    import multiprocessing  # here, to keep it out of every command's start-up
+    from concurrent.futures import ProcessPoolExecutor
+
     count = workers or usable_cores()
     if count == 1:
         yield None
@@ -80,10 +82,12 @@ def usable_cores() -> int:
 
 
 def _follow_parent() -> None:
+    from multiprocessing import parent_process
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
+        if parent := parent_process():
             parent.join()
             os._exit(1)
 

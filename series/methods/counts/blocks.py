@@ -59,8 +59,8 @@ class Blocks(CountMethod):
         if words * 2 * rows * columns * (100 + wide / 3) > MAX_BYTES:
             return math.inf
         values = len(window(sides[0].law, slope, bits))
-        per_node = 100 + wide / 3 + (8 * values if values > 2 else 0)
-        operations = rows * columns * (blocks * per_node + words * rows * 0.7)
+        per_node = (80 + wide / 6 + (8 * values if values > 2 else 0)) / (1 + words / 200)
+        operations = rows * columns * (blocks * per_node + words * rows * 0.35)
         return self.passes * (0.01 + start + operations * multiplication_cost(wide))
 
     def _head(self, slope: Fraction, bits: int) -> int:
@@ -114,20 +114,24 @@ class Quadrature:
     def __init__(self, blocks: list[Block], slope: Fraction, bits: int, budget: Budget) -> None:
         rows, columns = max(b.along for b in blocks), max(b.across for b in blocks)
         self.moments, self.slope = Moments(rows, columns, budget), slope
-        self.bits, self.chebyshev = bits + 5 * rows // 2 + 4 * columns, cache(Chebyshev.of)
+        self.bits, self.chebyshev = bits + 5 * rows // 2 + 3 * columns, cache(Chebyshev.of)
 
     def grid(self, block: Block) -> Grid:
         start, length, moments = block.start, block.word.length, self.moments
         with precision(self.bits):
             along, across = self.chebyshev(block.along), self.chebyshev(block.across)
-            shrink = arb_mat(block.along, moments.rows)
-            for u in range(block.along):
-                shrink[u, u] = 1 / arb(length) ** u
             lift = affine(ball(start * self.slope % 1), arb(1), block.across, moments.columns)
             right = (across.weights * lift).transpose()
-            up, every = (along.weights * (shrink * (m * right)) for m in moments.of(block.word))
+            shrink = [1 / arb(length) ** u for u in range(block.along)]
+
+            def weights(sums: arb_mat) -> list[list[arb]]:
+                rows = zip(shrink, (sums * right).tolist(), strict=False)
+                scaled = arb_mat([[factor * x for x in row] for factor, row in rows])
+                return (along.weights * scaled).tolist()
+
+            up, every = map(weights, moments.of(block.word))
         ns = [start + length * node for node in along.nodes]
-        return Grid(ns, across.nodes, up.tolist(), every.tolist())
+        return Grid(ns, across.nodes, up, every)
 
 
 def _advance(

@@ -44,7 +44,7 @@ def walk(side: Side, slope: Fraction, terms: int, bits: int, budget: Budget) -> 
 def walk_cost(side: Side, slope: Fraction, terms: int, bits: int) -> float:
     if side.law.largest(1) == 1:
         words = (height(side.law.mean) + height(side.discount)) / 64
-        return size(terms) * (1.3e-6 + 7e-10 * bits) * (1 + words / 25)
+        return size(terms) * (1.3e-6 + 4.5e-10 * bits) * (1 + words / 25)
     values = len(window(side.law, slope, bits))
     return size(terms + 2) * (300 + 4 * values + bits / 4) * multiplication_cost(bits)
 
