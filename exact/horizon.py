@@ -109,10 +109,8 @@ def horizons(
     zero = Fraction(0)
     risk = Concave((Line(zero, zero),))
     for pulls in itertools.count(1):
-        first_a, first_b = (
-            risk.after(a, discount, Line(zero, c2)),
-            risk.after(b, discount, Line(c1, zero)),
-        )
+        first_a = risk.after(a, discount, Line(zero, c2))
+        first_b = risk.after(b, discount, Line(c1, zero))
         risk = first_a.least(first_b)
         yield Horizon(pulls, risk, first_a, first_b)
 

@@ -8,15 +8,18 @@ Decimal('0.6315243046')
 
 from exact.errors import InputError
 from keener.aliases import constants, feldman, power_one_test
-from keener.cases.checks import Judgement, assert_accurate, check, check_function
+from keener.cases.checks import check
 from keener.cases.hard import hard_cases
+from keener.cases.judgement import Judgement
+from keener.cases.routines import assert_accurate, check_function
 from keener.cases.sheet import grid
 from keener.cases.tables import Table, table
 from keener.decisions import Decision, decide
 from keener.exact_terms import sum_law, terms, tilt
 from keener.files import load
 from keener.finite_horizon import horizon
-from keener.ladders import jumps, ladder, ladder_heights
+from keener.heights import ladder_heights
+from keener.ladders import ladder
 from keener.plots import plot_convergence, plot_errors, plot_risk, plot_threshold
 from keener.problem import Problem
 from keener.proofs.certificates import TooHard, certify, verify
@@ -26,6 +29,7 @@ from keener.proofs.ranges import BernoulliRange, NormalRange, threshold_range
 from keener.refine import OutOfReach
 from keener.report import Report
 from keener.risks import risk, risk_curve
+from keener.threshold_jumps import jumps
 from keener.thresholds import index, smoothing_bound, solve, threshold
 from series.enclosure import Enclosure
 from series.families import Experiment

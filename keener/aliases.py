@@ -78,10 +78,8 @@ def constants_question(arm: Experiment, chernoff: bool = True) -> Question:
         if scores:
             with precision(bits + guard):
                 ratio = scores.lattice.ratio.ball()
-                per_score, span_factor = (
-                    ratio.log() / ball(scores.unit),
-                    ratio.log() / (1 - 1 / ratio),
-                )
+                per_score = ratio.log() / ball(scores.unit)
+                span_factor = ratio.log() / (1 - 1 / ratio)
                 values["lambda"], values["H"] = Interval.of(per_score), forward
                 values["K"] = whole * whole * Interval.of(span_factor) / forward
         values |= {"L": whole, "kl_12": forward, "kl_21": backward}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from exact.algebraic import MAX_DEGREE, Algebraic
 from exact.errors import InputError
-from keener.problem import Problem, two_armed
+from keener.problem import ARMS, Problem, two_armed
 from keener.refine import QUICK_TIME_LIMIT
 from series.budget import Budget
 from series.enclosure import Work
@@ -41,7 +41,7 @@ class Bandit:
         if self.discount < 1 or self.smooth or not (self.A.uninformative or self.B.uninformative):
             ratio = ratio_by_symmetry(self.B, self.A, self.discount, self.smooth)
             return ratio and self.cost_ratio * ratio
-        if self.A.uninformative and self.B.uninformative:
+        if has_no_threshold(self.problem):
             raise InputError(
                 "A, B: both are uninformative and there is no discount, "
                 "so there is no threshold: every policy has infinite risk"
@@ -86,6 +86,10 @@ class Bandit:
             return None, None
         first, second = (exact_index(arm, self.discount, max_degree) for arm in (self.A, self.B))
         return first, second
+
+
+def has_no_threshold(problem: Problem) -> bool:
+    return problem.discount == 1 and all(problem.arm(name).uninformative for name in ARMS)
 
 
 def probability_of(odds: Interval) -> Interval:

@@ -9,7 +9,7 @@ from exact.balls import precision
 from exact.errors import InputError, located
 from exact.numbers import Number, probability, text
 from exact.odds import Odds
-from keener.bandit import Bandit, probability_of
+from keener.bandit import Bandit, has_no_threshold, probability_of
 from keener.problem import Problem, two_armed
 from keener.refine import DEFAULT_TIME_LIMIT, Goal, Question, bits_for, refine, seconds
 from keener.report import Report
@@ -62,22 +62,24 @@ def decide(
         "prior": text(start),
         "history": [list(map(str, p)) for p in pulls],
     }
-    if posterior.certain and problem.discount == 1 and _both_uninformative(problem):
+    if posterior.certain and has_no_threshold(problem):
         values = {"posterior": Interval.of(2 - posterior.certain), "threshold": UNIT}
         return Decision("A" if posterior.certain == 1 else "B", Report(values, inputs))
-    bandit, action = Bandit(problem), list[Action](["undecided"])
+    bandit = Bandit(problem)
+    action: Action = "undecided"
 
     def evaluate(bits: int, budget: Budget) -> Report:
+        nonlocal action
         balance = bandit.balance(bits, budget)
         odds = _enclosed(posterior, bits)
-        action[0] = _compare(posterior, odds, balance.odds)
+        action = _compare(posterior, odds, balance.odds)
         values = {"posterior": probability_of(odds), "threshold": probability_of(balance.odds)}
         return Report(values, inputs, balance.work)
 
     bits = bits_for(Goal.of(digits or _FIRST_DIGITS, None, None).target_digits)
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
-    report = refine(Question(evaluate, ()), lambda _: 32 * (action[0] == "undecided"), bits, budget)
-    return Decision(action[0], report)
+    report = refine(Question(evaluate, ()), lambda _: 32 * (action == "undecided"), bits, budget)
+    return Decision(action, report)
 
 
 def posterior_odds(problem: Problem, prior: Fraction, pulls: Sequence[object]) -> Odds:
@@ -89,10 +91,6 @@ def posterior_odds(problem: Problem, prior: Fraction, pulls: Sequence[object]) -
             factors.append(problem.arm(str(pull[0]).strip().upper()).evidence(pull[1]))
     with located("history: "):
         return Odds.product(factors)
-
-
-def _both_uninformative(problem: Problem) -> bool:
-    return problem.arm("A").uninformative and problem.arm("B").uninformative
 
 
 def _enclosed(odds: Odds, bits: int) -> Interval:

@@ -108,10 +108,8 @@ def _prepare(
         raise InputError(
             f"exact terms need a short list of outcomes, which this {arm.family} arm lacks"
         )
-    steps, budget = (
-        whole(count, field, 1, MAX_TERMS),
-        Budget(seconds(time_limit, DEFAULT_TIME_LIMIT)),
-    )
+    steps = whole(count, field, 1, MAX_TERMS)
+    budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     if convolution_cost(law, steps) > 4 * budget.left:
         raise InputError(
             f"{field}: {steps:,} exact convolutions of this arm need too much time or memory"

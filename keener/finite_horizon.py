@@ -15,10 +15,8 @@ def horizon(problem: Problem, pulls: Number, *, time_limit: Number | None = None
     a, b = two_armed(problem).arm("A").finite, problem.arm("B").finite
     if a is None or b is None:
         raise InputError("a finite horizon needs arms with finitely many, rational probabilities")
-    count, budget = (
-        whole(pulls, "pulls", 1, MAX_PULLS),
-        Budget(seconds(time_limit, DEFAULT_TIME_LIMIT)),
-    )
+    count = whole(pulls, "pulls", 1, MAX_PULLS)
+    budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     stages = horizons(a, b, problem.c1, problem.c2, problem.discount)
     while (stage := next(stages)).pulls < count:
         pieces = len(stage.risk.lines) * (len(a.atoms) + len(b.atoms))

@@ -10,7 +10,7 @@ from exact.balls import precision
 from exact.errors import InputError
 from exact.numbers import Number, probability, rational
 from keener.cases.cells import case_of, cells_of
-from keener.cases.checks import Judgement
+from keener.cases.judgement import Judgement
 from keener.cases.verdicts import Verdict
 from keener.problem import Problem, experiment, known_key, suggestion, two_armed
 from keener.refine import Goal

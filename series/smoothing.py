@@ -10,15 +10,14 @@ from fractions import Fraction
 
 from flint import acb, arb
 
-from exact.balls import ball, floor, inverse_expm1, precision, total, up_to, within
+from exact.balls import ball, floor, inverse_expm1, precision, up_to, within
+from series.aliasing import aliasing, long_period
 from series.budget import Budget, OutOfTime
 from series.chooser import sum_series
 from series.families import Experiment
 from series.families.atomic import Atomic
 from series.families.continuous import NormalSteps
 from series.spitzer import Series, Sums, multiplication_cost, size
-
-_TILT = Fraction(63, 128)
 
 
 def smoothed_sum(
@@ -69,7 +68,8 @@ class Fourier:
         return ball(self.series.discount) * self.series.experiment.transform(s) * damping
 
     def _sizes(self, bits: int) -> tuple[int, int]:
-        period = math.ceil((bits + 6 + self.series.guard.bit_length()) * math.log(2) / _TILT)
+        with precision(self.series.guard + 32):
+            period = int(long_period(self._transform, bits))
         return period, period * (math.isqrt(int(bits / self.noise * 7 / 10)) + 2) // 6 + 1
 
     def cost(self, bits: int) -> float:
@@ -92,8 +92,6 @@ class Fourier:
             # Past T = points·spacing, |g| ≤ 1/(e^(εT²) − 1) and (2/P)·Σ 1/t_j² ≤ 1/(πT).
             last = points * spacing
             tail = inverse_expm1(ball(self.noise) * last * last) / (arb.pi() * last)
-            # 0 ≤ F − S ≤ [G(1/2 + θ) + G(1/2 − θ)]/(e^(θP) − 1), with G = −log(1 − βφ_ε).
-            shifted = (self._transform(acb(ball(Fraction(1, 2) + x))).real for x in (_TILT, -_TILT))
-            aliasing = total(-(-phi).log1p() for phi in shifted) / ball(_TILT * period).expm1()
-            sums = Sums.of_total(value / period + within(tail) - up_to(aliasing))
+            folded = aliasing(self._transform, Fraction(period))
+            sums = Sums.of_total(value / period + within(tail) - up_to(folded))
         return replace(sums, method="fourier", terms=points, tail=tail)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import operator
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,6 +19,7 @@ from flint import acb, arb, ctx
 from exact.balls import ball, floor, log, magnitude, precision, up_to
 from series import chernoff
 from series.budget import Budget
+from series.families.atomic import Atoms
 from series.families.experiment import Experiment, Reduction
 
 _STEEPEST_DECAY = 10**6  # e^−this is below any accuracy that can be asked for
@@ -57,12 +59,6 @@ class Sums:
         halves = Halves(*(half + up_to(tail) for half in self.halves))
         return replace(self, total=self.total + up_to(tail), halves=halves, terms=terms, tail=tail)
 
-    def unreduced(self, reduction: Reduction) -> Sums:
-        """From the sums of a reduced law to those of its experiment."""
-        shifts = [log(factor) for factor in (reduction.below, reduction.tie, reduction.above)]
-        halves = Halves(*(half - shift for half, shift in zip(self.halves, shifts, strict=True)))
-        return replace(self, total=self.total - sum(shifts), halves=halves)
-
     def accuracy(self, halves: bool) -> int:
         """The bits after the point that are known of S, and of the half-series if they count."""
         balls = (self.total, *self.halves) if halves else (self.total,)
@@ -83,6 +79,20 @@ class Series:
     @cached_property
     def reduction(self) -> Reduction | None:
         return self.experiment.reduction(self.discount)
+
+    def reduced(self) -> Series:
+        """The series with no discount and no idle step, where there is one; else this series."""
+        if self.reduction is None:
+            return self
+        return Series(Atoms(self.reduction.law), Fraction(1), self.halves)
+
+    def restored(self, sums: Sums) -> Sums:
+        """From the sums of the `reduced` series to ours."""
+        if self.reduction is None:
+            return sums
+        shifts = [log(factor) for factor in self.reduction[1:]]
+        halves = Halves(*map(operator.sub, sums.halves, shifts))
+        return replace(sums, total=sums.total - sum(shifts), halves=halves)
 
     def transform(self, s: arb | float) -> arb:
         """β·φ(s)."""
@@ -148,11 +158,6 @@ class Method(ABC):
         budget.activity = f"{self.name} to {int(bits * 0.301)} digits"
         with precision(bits + self.series.guard):
             return replace(self._sum(bits, budget), method=self.name)
-
-    def _reduction(self) -> Reduction:
-        if self.series.reduction is None:
-            raise Inapplicable
-        return self.series.reduction
 
 
 def size(count: int) -> float:

@@ -78,12 +78,12 @@ MUTANTS = {
         Mutant(" + 1.01 * self.delta / least", ""),
     ]),
     "series/methods/sandwich/levels.py": (SERIES, [
-        Mutant(" - up_to(spectrum.aliasing(period))", ""),
+        Mutant(" - up_to(aliasing(spectrum.transform, period))", ""),
         Mutant(".union(2 * upper / size)", ""),
         Mutant(" + within(rounding)", ""),
     ]),
     "series/methods/sandwich/halves.py": (SERIES, [
-        Mutant(" - up_to(spectrum.aliasing(grid.period))", ""),
+        Mutant(" - up_to(aliasing(spectrum.transform, grid.period))", ""),
         Mutant("width / 2 + rounding", "rounding"),
         Mutant("width / 2 + rounding", "width / 2"),
         Mutant(" + 2 * worst", ""),
@@ -91,7 +91,7 @@ MUTANTS = {
     ]),
     "series/smoothing.py": (("test_errata.py",), [
         Mutant(" + within(tail)", ""),
-        Mutant(" - up_to(aliasing)", ""),
+        Mutant(" - up_to(folded)", ""),
         Mutant("sums.total - gap", "sums.total"),
     ]),
     "series/constants.py": (("test_published.py",), [Mutant("acb(bracket)", "acb(bracket.mid())")]),

@@ -199,7 +199,7 @@ def test_the_rounding_of_a_level_covers_the_same_sums_in_balls(sign):
 @pytest.mark.parametrize("period", [8, 12])
 def test_aliasing_covers_a_short_period(period, monkeypatch):
     truth = sums(THREE, "types", 40, halves=True)
-    monkeypatch.setattr(Spectrum, "period", lambda *_: Fraction(period))
+    monkeypatch.setattr(levels, "long_period", lambda *_: Fraction(period))
     assert interval(truth.total) in interval(sums(THREE, "sandwich", 20).total)
     with precision(128):
         found = halves.bracket(
@@ -229,10 +229,8 @@ def test_the_tie_mass_is_just_below_the_truth(arm):
 def test_types_cover_a_near_tie_that_balls_cannot_decide():
     nudge = Fraction(1, 10**80)
     arm = Categorical([Fraction(2, 5) + nudge, "3/7", Fraction(6, 35) - nudge], TIED.theta2)
-    found, truth = (
-        sums(arm, "types", 20, "1/2", halves=True),
-        sums(arm, "direct", 20, "1/2", halves=True),
-    )
+    found = sums(arm, "types", 20, "1/2", halves=True)
+    truth = sums(arm, "direct", 20, "1/2", halves=True)
     assert_agree(found.total, truth.total, Fraction(1, 2**19))
     for mine, theirs in zip(found.halves, truth.halves, strict=True):
         assert_agree(mine, theirs, Fraction(1, 10))

@@ -142,10 +142,8 @@ def test_the_threshold_as_a_root():
 
 
 def test_conjugates_are_told_apart():
-    small, large = (
-        Algebraic((2, -4, 1), Fraction(1, 2), Fraction(1)),
-        Algebraic((2, -4, 1), Fraction(3), Fraction(4)),
-    )
+    small = Algebraic((2, -4, 1), Fraction(1, 2), Fraction(1))
+    large = Algebraic((2, -4, 1), Fraction(3), Fraction(4))
     assert large.scaled(Fraction(3, 7)).rational_multiple_of(large) == Fraction(3, 7)
     assert large.rational_multiple_of(small) is None
     assert (small.to_sympy(), large.to_sympy()) == (2 - sympy.sqrt(2), 2 + sympy.sqrt(2))

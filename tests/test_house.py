@@ -2,13 +2,14 @@
 
 import ast
 import json
+import math
 import sys
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import stress
 from mutants import MUTANTS
-from stress import stress
 from support import ROOT
 
 import keener
@@ -58,7 +59,8 @@ def test_every_mutant_still_matches_the_source():
         assert [m.old for m in mutants if source.count(m.old) != 1] == [], name
 
 
-def test_random_problems_and_mangled_files():
-    counts = stress(problems=25, files=300, seed=0)
+def test_random_problems_and_mangled_files(monkeypatch):
+    monkeypatch.setattr(stress, "GRACE", math.inf)  # no test here is timed
+    counts = stress.stress(problems=25, files=300, seed=0)
     assert counts["faults"] == 0
     assert counts["files with exit 2"] > 100

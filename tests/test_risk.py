@@ -36,7 +36,7 @@ from keener import (
     Poisson,
     Problem,
 )
-from keener.risks import NEAR_A_JUMP, ON_A_JUMP
+from keener.rules import NEAR_A_JUMP, ON_A_JUMP
 from series.budget import Budget
 from series.risk.chooser import RISK_METHODS
 from series.risk.pair import Pair
@@ -65,10 +65,8 @@ def played_out(problem, prior, level, pulls):
 @given(categoricals(3), categoricals(3), levels, levels)
 def test_risk_against_the_rule_played_out(a, b, prior, level):
     problem = Problem(a, b, c1=2, discount=0.1)
-    report, (f1, f2) = (
-        keener.risk(problem, prior, level, digits=9),
-        played_out(problem, prior, level, 9),
-    )
+    report = keener.risk(problem, prior, level, digits=9)
+    (f1, f2) = played_out(problem, prior, level, 9)
     assert_agree(report.f1, f1, Fraction(1, 10**8))
     assert_agree(report.f2, f2, Fraction(1, 10**8))
     assert_agree(report.risk, 2 * prior * f1 + (1 - prior) * f2, Fraction(1, 10**8))

@@ -202,10 +202,8 @@ def test_a_killed_table_resumes_with_no_row_lost_or_repeated(run):
         tables.csv_text(list(CASES[0]), [{k: str(v) for k, v in c.items()} for c in CASES])
     )
     arguments = ["table", "cases.csv", "--quantity", "index", "--output", "out.csv", "--jobs", "2"]
-    process, journal = (
-        subprocess.Popen([sys.executable, "-m", "keener", *arguments]),
-        Path("out.csv.partial"),
-    )
+    process = subprocess.Popen([sys.executable, "-m", "keener", *arguments])
+    journal = Path("out.csv.partial")
     while not journal.exists() or journal.read_text().count("\n") < 20:
         time.sleep(0.005)
     process.kill()

@@ -33,6 +33,10 @@ def is_numeric(column: str) -> bool:
     return column.rpartition(".")[2] not in _WORDS
 
 
+def inputs_of(cells: Cells) -> Cells:
+    return {column: cell for column, cell in cells.items() if cell and column in INPUT_COLUMNS}
+
+
 def case_of(cells: Cells) -> Case:
     """An empty cell takes the default. Doubles that miss a sum of 1 by rounding are rescaled."""
     data: dict[str, Any] = {key: cells[key] for key in SETTINGS if cells.get(key)}

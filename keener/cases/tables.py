@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exact.numbers import Number, whole
-from keener.cases.cells import INPUT_COLUMNS, Cells, Inputs, is_numeric
+from keener.cases.cells import INPUT_COLUMNS, Cells, Inputs, inputs_of, is_numeric
 from keener.cases.entries import OK, Request, entry
 from keener.cases.quantities import quantity_named
 from keener.cases.running import completed
@@ -97,7 +97,7 @@ def table(
     sheet = sheet_of(cases, keep, inputs)
     requests = [
         Request(
-            tuple(item for item in row.cells.items() if item[0] in INPUT_COLUMNS),
+            tuple(inputs_of(row.cells).items()),
             row.fault,
             *settings,
         )

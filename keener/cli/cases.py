@@ -221,11 +221,9 @@ def _expanded(item: str, key: str) -> list[str]:
     """`first..last by step` as its values, and anything else as it is."""
     if not (match := re.fullmatch(r"(\S+?)\s*\.\.\s*(\S+)(?:\s+by\s+(\S+))?", item)):
         return [item]
-    first, last, step = (
-        rational(match[1], key),
-        rational(match[2], key),
-        positive(match[3] or 1, key),
-    )
+    first = rational(match[1], key)
+    last = rational(match[2], key)
+    step = positive(match[3] or 1, key)
     if not 0 <= (count := (last - first) // step) < MAX_ROWS:
         raise InputError(f"--grid: {quoted(item)} must hold from 1 to {MAX_ROWS:,} values")
     return [decimals.shortest(first + i * step) for i in range(count + 1)]

@@ -2,11 +2,15 @@
 
 import click
 
-from keener import aliases, ladders, risks
+from keener.aliases import constants_question
 from keener.cli.options import arm_option, prior_option, takes_goal, takes_problem
 from keener.cli.output import respond
+from keener.heights import heights_question
+from keener.ladders import ladder_question
 from keener.problem import Problem
 from keener.refine import Goal
+from keener.risks import risk_question
+from keener.threshold_jumps import jumps_question
 
 
 @click.command()
@@ -24,7 +28,7 @@ def risk(problem: Problem, prior: str, threshold: str | None, goal: Goal, as_jso
         "threshold": "threshold ξ*",
         "bayes_risk": "risk at ξ*",
     }
-    return respond(risks.risk_question(problem, prior, threshold), goal, as_json, captions)
+    return respond(risk_question(problem, prior, threshold), goal, as_json, captions)
 
 
 @click.command()
@@ -33,7 +37,7 @@ def risk(problem: Problem, prior: str, threshold: str | None, goal: Goal, as_jso
 def jumps(problem: Problem, goal: Goal, as_json: bool) -> int:
     """How f1 and f2 jump as the prior passes ξ*."""
     captions = {"f1_jump": "jump of f1", "f2_jump": "jump of f2"}
-    return respond(ladders.jumps_question(problem), goal, as_json, captions)
+    return respond(jumps_question(problem), goal, as_json, captions)
 
 
 @click.command()
@@ -48,7 +52,7 @@ def jumps(problem: Problem, goal: Goal, as_json: bool) -> int:
 def ladder(problem: Problem, arm: str, heights: str | None, goal: Goal, as_json: bool) -> int:
     """The expected ladder epochs of one arm."""
     if heights is not None:
-        question = ladders.heights_question(problem.arm(arm), problem.discount, heights)
+        question = heights_question(problem.arm(arm), problem.discount, heights)
         return respond(question, goal, as_json, {})
     captions = {
         "up_strict": "time to Sₙ > 0 under θ1",
@@ -56,9 +60,7 @@ def ladder(problem: Problem, arm: str, heights: str | None, goal: Goal, as_json:
         "down_strict": "time to Sₙ < 0 under θ2",
         "down_weak": "time to Sₙ ≤ 0 under θ2",
     }
-    return respond(
-        ladders.ladder_question(problem.arm(arm), problem.discount), goal, as_json, captions
-    )
+    return respond(ladder_question(problem.arm(arm), problem.discount), goal, as_json, captions)
 
 
 @click.command()
@@ -75,7 +77,7 @@ def constants(problem: Problem, arm: str, goal: Goal, as_json: bool) -> int:
         "kl_21": "KL(θ2‖θ1)",
         "chernoff": "Chernoff",
     }
-    return respond(aliases.constants_question(problem.arm(arm)), goal, as_json, captions)
+    return respond(constants_question(problem.arm(arm)), goal, as_json, captions)
 
 
 COMMANDS = risk, jumps, ladder, constants

@@ -176,13 +176,11 @@ def by_boundary(atoms: Atoms, one: int, terms: int, meter: Meter) -> Bounds:
         above = plus(times(above, b0 + b1, scale), times(q, b1, scale), 1)
         next_p, next_q = times(p, n * a1, (k + 1) * scale), times(q, n * b1, (k + 1) * scale)
         if next_p[1] <= next_q[0]:
-            k, p, q, below, above = (
-                k + 1,
-                next_p,
-                next_q,
-                plus(below, next_p, 1),
-                plus(above, next_q, -1),
-            )
+            k = k + 1
+            p = next_p
+            q = next_q
+            below = plus(below, next_p, 1)
+            above = plus(above, next_q, -1)
         else:
             require(next_p[0] > next_q[1], "the witness has too few bits to find the boundary")
             p, q = times(p, n * a0, (n - k) * scale), times(q, n * b0, (n - k) * scale)
@@ -202,10 +200,8 @@ def by_factors(masses: dict[int, Fraction], ratio: Bounds, witness: Any, meter: 
     c, t = number(witness["constant"]), number(witness["radius"])
     require(len(witness["down"]) + len(witness["up"]) <= MAX_OUTCOMES, "a factor is too long")
     a, b = ([number(x) for x in witness[side]] for side in ("down", "up"))
-    span, bits = (
-        len(a) + len(b) + max(masses, default=0) - min(masses, default=0) + 1,
-        size(c, t, *ratio, *a, *b, *masses.values()),
-    )
+    span = len(a) + len(b) + max(masses, default=0) - min(masses, default=0) + 1
+    bits = size(c, t, *ratio, *a, *b, *masses.values())
     meter.charge(span, span * bits)
     meter.charge(len(a) * len(b), 4 * bits)
     require(min(a + b, default=0) >= 0 < c and 1 <= t <= ratio[0], "a factor is out of range")

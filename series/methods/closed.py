@@ -1,13 +1,10 @@
 """Closed forms: walks that move one way only, and exponential observations."""
 
-from fractions import Fraction
-
 from flint import arb, ctx
 
 from exact.balls import ball, log, precision
 from exact.numbers import height
 from series.budget import Budget
-from series.families.atomic import Atoms
 from series.families.continuous import Gamma
 from series.spitzer import Halves, Inapplicable, Method, Series, Sums, multiplication_cost
 
@@ -19,8 +16,7 @@ class OneSided(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        reduction = series.reduction
-        self.moving = Series(Atoms(reduction.law), Fraction(1)) if reduction else series
+        self.moving = series.reduced()
         self.rises = self.moving.experiment.rises
         if self.rises and self.moving.experiment.mirror().rises:
             raise Inapplicable
@@ -32,8 +28,7 @@ class OneSided(Method):
         with precision(ctx.prec + self.moving.guard):
             half = -(-self.moving.transform(0 if self.rises else 1)).log1p()
         halves = Halves(half, arb(0), arb(0))
-        sums = Sums.of_halves(halves.mirror() if self.rises else halves)
-        return sums.unreduced(self.series.reduction) if self.series.reduction else sums
+        return self.series.restored(Sums.of_halves(halves.mirror() if self.rises else halves))
 
 
 class Lambert(Method):

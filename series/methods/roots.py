@@ -51,18 +51,18 @@ class Roots(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        reduction = series.reduction
-        law = reduction.law.lattice if reduction else series.experiment.lattice
+        moving = series.reduced()
+        law = moving.experiment.lattice
         if law is None or law.span > MAX_SPAN:
             raise Inapplicable
-        self.law, self.discount = law, Fraction(1) if reduction else series.discount
+        self.law, self.discount = law, moving.discount
 
     def cost(self, bits: int) -> float:
         return roots_cost(self.law, self.discount, bits + self.series.guard)
 
     def _sum(self, bits: int, budget: Budget) -> Sums:
         sums = Sums.of_halves(Factorisation.of(self.law, self.discount).halves())
-        return sums.unreduced(self.series.reduction) if self.series.reduction else sums
+        return self.series.restored(sums)
 
 
 def roots_cost(law: LatticeLaw, discount: Fraction, bits: int) -> float:

@@ -8,13 +8,11 @@ See docs/methods/series.md.
 
 import math
 from dataclasses import replace
-from fractions import Fraction
 
 from flint import arb
 
 from exact.balls import magnitude, precision
 from series.budget import Budget
-from series.families.atomic import Atoms
 from series.spitzer import Method, Series, Sums, multiplication_cost
 
 
@@ -31,8 +29,7 @@ class Squeeze(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        reduction = series.reduction
-        moving = Series(Atoms(reduction.law), Fraction(1)) if reduction else series
+        moving = series.reduced()
         self.sides = moving, Series(moving.experiment.mirror(), moving.discount)
         with precision(series.guard + 32):
             steps = [s.experiment.largest_step() for s in self.sides if s.experiment.rises]
@@ -49,9 +46,7 @@ class Squeeze(Method):
         bisections = min(bits, max(self.reach, 0) + 8)
         up, down = (_ratio(side, bisections, budget) for side in self.sides)
         sums = Sums.of_total(-self.sides[0].gap().log() - up - down)
-        if self.series.reduction is None:
-            return sums
-        return Sums.of_total(sums.unreduced(self.series.reduction).total)
+        return Sums.of_total(self.series.restored(sums).total)
 
 
 def _ratio(series: Series, bisections: int, budget: Budget) -> arb:

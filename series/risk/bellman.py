@@ -78,11 +78,9 @@ class Arm:
             spread = (q - upper_q) * ratios[0].sqrt() + upper_q * ratios[1].sqrt()
             covered += spread if isinstance(arm, Continuous) else (p * q).sqrt()
         self.omitted = _rounded(beta * arm.transform(acb(0.5)).real - covered, True)
-        self.split, self.theta1, self.theta2 = (
-            Kernel(split, False),
-            Kernel(theta1, True),
-            Kernel(theta2, True),
-        )
+        self.split = Kernel(split, False)
+        self.theta1 = Kernel(theta1, True)
+        self.theta2 = Kernel(theta2, True)
 
 
 class Bellman:
@@ -105,13 +103,11 @@ class Bellman:
         self.g1, self.g2 = np.where(self.y < 1, far, 1 / self.y), np.where(self.y < 1, self.y, far)
 
     def iterate(self, sweeps: int, budget: Budget) -> None:
-        a, b, start, middle, stop = (
-            self.a,
-            self.b,
-            self.rim,
-            self.centre + 1,
-            len(self.y) - self.rim,
-        )
+        a = self.a
+        b = self.b
+        start = self.rim
+        middle = self.centre + 1
+        stop = len(self.y) - self.rim
         left, right = slice(start, middle), slice(middle, stop)
         cost_b = b.least_index * self.y[start:stop]
         b1, b2 = b.most_index + b.omitted / self.root[left], b.omitted * self.root[left]

@@ -122,10 +122,8 @@ class Inversion:
             term = weighted * (turned * distance).exp()
             beyond, before = beyond + term / (1 - 2 * turned), before + term / (1 + 2 * turned)
         root = (distance / 2).exp()
-        far, near = (
-            (beyond.real / arb.pi() + self.error) / root,
-            (before.real / arb.pi() + self.error) * root,
-        )
+        far = (beyond.real / arb.pi() + self.error) / root
+        near = (before.real / arb.pi() + self.error) * root
         first, second = (far + int(y == 1), near + int(y > 1)) if y >= 1 else (near + 1, far)
         values = first, second, ball(y) * first + second, arb(int(y == 1))
         return Shares(*(Interval.of(self.constant * value) for value in values))

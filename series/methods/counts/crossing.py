@@ -12,7 +12,6 @@ from exact.balls import ends, precision, within
 from exact.finite import FiniteLaw
 from exact.odds import Odds
 from series.budget import Budget
-from series.families.atomic import Atoms
 from series.families.counting import Binomial, Poisson
 from series.methods.counts.laws import BinomialCount, Count, PoissonCount
 from series.spitzer import Halves, Inapplicable, Method, Series, Sums
@@ -77,15 +76,16 @@ class CountMethod(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        arm, self.reduction = series.experiment, None
+        arm, self.original = series.experiment, series
         if isinstance(arm, Poisson):
             self.crossing = Crossing.of_poisson(arm, series.discount)
         elif isinstance(arm, Binomial):
             self.crossing = Crossing.of_trials(arm.trial.finite, arm.trials, series.discount)
+        elif series.reduction:
+            self.crossing = Crossing.of_trials(series.reduction.law, 1, Fraction(1))
+            self.series = series.reduced()
         else:
-            self.reduction = self._reduction()
-            self.crossing = Crossing.of_trials(self.reduction.law, 1, Fraction(1))
-            self.series = Series(Atoms(self.reduction.law), Fraction(1), series.halves)
+            raise Inapplicable
         self.passes = 2 if series.halves and self.crossing.rational_slope else 1
 
     @abstractmethod
@@ -107,7 +107,7 @@ class CountMethod(Method):
         else:
             sums = Sums.of_total(not_above - minus_above)
         sums = sums.truncated(terms, self.series.tail(terms))
-        return sums.unreduced(self.reduction) if self.reduction else sums
+        return sums if self.series is self.original else self.original.restored(sums)
 
     def _oriented(self, below: arb, tie: arb, above: arb) -> Halves:
         return Halves(above, tie, below) if self.crossing.mirrored else Halves(below, tie, above)

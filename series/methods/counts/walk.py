@@ -54,12 +54,10 @@ def _bernoulli_walk(side: Side, slope: Fraction, terms: int, budget: Budget) -> 
     success, scale = side.law.mean.as_integer_ratio()
     kept, whole = side.discount.as_integer_ratio()
     rise, run = slope.as_integer_ratio()
-    up, flat, divisor, failure = (
-        kept * success,
-        kept * (scale - success),
-        whole * scale,
-        scale - success,
-    )
+    up = kept * success
+    flat = kept * (scale - success)
+    divisor = whole * scale
+    failure = scale - success
     mass = ball(side.discount)  # βⁿ·bₙ
     tail = total = mass * (side.start * scale - success)  # scale·βⁿ·Xₙ
     k, remainder = 0, rise

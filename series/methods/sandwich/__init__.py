@@ -1,11 +1,10 @@
 """Any number of outcomes, to about 15 digits; see docs/methods/sandwich.md."""
 
 import math
-from fractions import Fraction
 
 from exact.balls import precision
 from series.budget import Budget
-from series.families.atomic import Atomic, Atoms
+from series.families.atomic import Atomic
 from series.spitzer import Inapplicable, Method, Series, Sums
 
 BITS = 128  # of all balls here
@@ -20,12 +19,8 @@ class Sandwich(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        reduction, arm = series.reduction, series.experiment
-        if reduction:
-            self.moving = Series(arm := Atoms(reduction.law), Fraction(1))
-        elif isinstance(arm, Atomic):
-            self.moving = series
-        else:
+        self.moving = series.reduced()
+        if not isinstance(arm := self.moving.experiment, Atomic):
             raise Inapplicable
         with precision(BITS):
             self.arm, self.outcomes, gap = arm, len(arm.steps()), self.moving.gap()
@@ -56,4 +51,4 @@ class Sandwich(Method):
                 )
             else:
                 sums = Sums.of_total(levels.whole_series(spectrum, min(bits, _MOST_BITS), budget))
-        return sums.unreduced(self.series.reduction) if self.series.reduction else sums
+        return self.series.restored(sums)

@@ -10,6 +10,7 @@ import contextlib
 from flint import arb
 
 from exact.balls import up_to, within
+from series.aliasing import aliasing, long_period
 from series.budget import Budget, OutOfTime
 from series.methods.sandwich import floats
 from series.methods.sandwich.spectrum import COLUMNS, MOST_PAIRS, Grid, Spectrum, block_sum
@@ -19,7 +20,7 @@ _PILOT_ROWS = 256
 
 
 def half_series(spectrum: Spectrum, ties_possible: bool, bits: int, budget: Budget) -> Sums:
-    period, rows = spectrum.period(bits), _PILOT_ROWS
+    period, rows = long_period(spectrum.transform, bits), _PILOT_ROWS
     halves = bracket(spectrum, Grid(period, rows * COLUMNS), budget)
     with contextlib.suppress(OutOfTime):
         while (excess := float(halves.below.rad()) * 2**bits) > 1:
@@ -51,6 +52,6 @@ def bracket(spectrum: Spectrum, grid: Grid, budget: Budget) -> Halves:
     # For P ≥ 8 and a ≤ 1 the weights of C sum to at most 6 + log n, and those of Δ to at most 2.
     width = 2 * fejer / grid.size + 2 * worst
     rounding = worst * (6 + arb(grid.size).log())
-    error = within(width / 2 + rounding) - up_to(spectrum.aliasing(grid.period))
+    error = within(width / 2 + rounding) - up_to(aliasing(spectrum.transform, grid.period))
     below, above = ((even + sign * odd) / grid.size + error for sign in (-1, 1))
     return Halves(below, spectrum.tie_mass + up_to(width), above)

@@ -13,6 +13,7 @@ from typing import Any
 from flint import arb
 
 from exact.balls import total, up_to, within
+from series.aliasing import aliasing, long_period
 from series.budget import Budget, OutOfTime
 from series.methods.sandwich.floats import to_float
 from series.methods.sandwich.spectrum import (
@@ -53,8 +54,8 @@ class Bracket:
 
 
 def whole_series(spectrum: Spectrum, bits: int, budget: Budget) -> arb:
-    period, tolerance = spectrum.period(bits), 2.0 ** (1 - bits)
-    known = spectrum.tie_mass - up_to(spectrum.aliasing(period))
+    period, tolerance = long_period(spectrum.transform, bits), 2.0 ** (1 - bits)
+    known = spectrum.tie_mass - up_to(aliasing(spectrum.transform, period))
     brackets = _pilot(spectrum, period, budget)
     with contextlib.suppress(OutOfTime):
         while (width := _width(brackets)) > tolerance:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import acb, acb_mat, arb, ctx
 
-from exact.balls import ball, magnitude, precision, total
+from exact.balls import ball, precision, total
 from series.budget import Budget
 from series.families.atomic import Atomic
 from series.methods.sandwich import floats
@@ -17,7 +17,6 @@ from series.methods.sandwich.floats import UNIT, Floats, Phases
 ROWS, COLUMNS = 32, 256  # of a block; the rounding analysis allows at most 32 rows
 HEAD_COLUMNS = 16
 MOST_PAIRS = floats.MOST_MULTIPLE // 4
-_TILT = Fraction(63, 128)
 
 
 class Grid(NamedTuple):
@@ -61,16 +60,8 @@ class Spectrum:
         self.gap = 1 - total(self.weights)
         self.delta = arb(3 * len(self.weights) + 17) * UNIT  # the error of a sample in doubles
 
-    def aliasing(self, period: Fraction) -> arb:
-        """0 ≤ ∫(f_P − f) dM ≤ [G(1/2 + θ) + G(1/2 − θ)]/(e^(θP) − 1), for G = −log(1 − βφ)."""
-        shifted = (self.arm.transform(acb(ball(Fraction(1, 2) + t))).real for t in (_TILT, -_TILT))
-        mass = total(-(-ball(self.discount) * phi).log1p() for phi in shifted)
-        return mass / ball(_TILT * period).expm1()
-
-    def period(self, bits: int) -> Fraction:
-        """A period, at least 8, whose aliasing is a small part of 2^−bits."""
-        excess = bits + 5 + magnitude(self.aliasing(Fraction(1)))
-        return Fraction(max(8, math.ceil(excess * math.log(2) / _TILT)))
+    def transform(self, s: acb) -> acb:
+        return ball(self.discount) * self.arm.transform(s)
 
     def seconds(self, doubles: float, balls: float) -> float:
         """The estimated time for so many pairs of each kind."""

@@ -16,16 +16,16 @@ class Types(Method):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        self.reduction = self._reduction()
-        self.arm = Atoms(self.reduction.law)
-        if not 2 <= len(self.reduction.law.atoms) <= _MOST_OUTCOMES:
+        arm = series.reduced().experiment
+        if not isinstance(arm, Atoms) or not 2 <= len(arm.finite.atoms) <= _MOST_OUTCOMES:
             raise Inapplicable
+        self.arm = arm
 
     def cost(self, bits: int) -> float:
         with precision(self.series.guard + 53):
             decay = max(float(-total(step.weight for step in self.arm.steps()).log()), 1e-30)
         depth = 0.7 * bits + 4 - min(0, math.log(decay))
-        longest, outcomes = depth / decay + 1, len(self.reduction.law.atoms)
+        longest, outcomes = depth / decay + 1, len(self.arm.finite.atoms)
         spread = min(0.5 * math.sqrt(longest * depth), 0.4 * longest) + 1
         first, second = outcomes // 2, outcomes - outcomes // 2
         pairs = longest * spread**first / math.factorial(first) ** 2
@@ -38,4 +38,4 @@ class Types(Method):
     def _sum(self, bits: int, budget: Budget) -> Sums:
         from series.methods.types.pairing import sum_over_types
 
-        return sum_over_types(self.arm, bits, budget).unreduced(self.reduction)
+        return self.series.restored(sum_over_types(self.arm, bits, budget))
