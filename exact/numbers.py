@@ -4,7 +4,7 @@ import numbers
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 from flint import fmpz
 
@@ -40,7 +40,7 @@ def unbounded_rational(value: object, field: str) -> Fraction:
         return _from_text(str(value), field)
     if isinstance(value, float) or _is_foreign_float(value):
         return _from_float(value, field)
-    raise InputError(f"{field}: expected a rational number, not {quoted(value)}")
+    raise InputError(f"{field}: expected a number, not the {type(value).__name__} {quoted(value)}")
 
 
 def probability(value: object, field: str) -> Fraction:
@@ -91,7 +91,7 @@ def _is_foreign_float(value: object) -> bool:
     )
 
 
-def _from_float(value: object, field: str) -> Fraction:
+def _from_float(value: Any, field: str) -> Fraction:
     shortest = str(value)
     number = _from_text(shortest, field)
     significant = shortest.lower().partition("e")[0].replace(".", "").strip("-0")
@@ -101,7 +101,7 @@ def _from_float(value: object, field: str) -> Fraction:
         raise InputError(
             f"{field}: the float {shortest} is probably rounded, which would destroy ties. "
             f"Pass the fraction that you mean, such as '{example}', "
-            f"or Fraction({shortest}) for the exact value of the double"
+            f"or Fraction({float(value)!r}) for the exact value of the double"
         )
     return number
 

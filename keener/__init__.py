@@ -39,6 +39,8 @@ from series.families.counting import Binomial, Geometric, Poisson
 from series.families.lattice import Lattice
 from series.interval import Interval, Undecided
 
+__version__ = "0.1.0"
+
 __all__ = [
     "Bernoulli",
     "BernoulliRange",

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from exact.balls import precision
 from exact.errors import InputError, located
-from exact.numbers import Number, probability, text
+from exact.numbers import Number, from_text, probability, text
 from exact.odds import Odds
 from keener.bandit import Bandit, has_no_threshold, probability_of
 from keener.problem import Problem, two_armed
@@ -73,7 +73,10 @@ def decide(
         balance = bandit.balance(bits, budget)
         odds = _enclosed(posterior, bits)
         action = _compare(posterior, odds, balance.odds)
-        values = {"posterior": probability_of(odds), "threshold": probability_of(balance.odds)}
+        values = {
+            "posterior": _shortened(probability_of(odds), bits),
+            "threshold": probability_of(balance.odds),
+        }
         return Report(values, inputs, balance.work)
 
     bits = bits_for(Goal.of(digits or _FIRST_DIGITS, None, None).target_digits)
@@ -102,6 +105,13 @@ def _enclosed(odds: Odds, bits: int) -> Interval:
         lost = max(0, bits + 32 - odds.log().rel_one_accuracy_bits())
     with precision(bits + 96 + lost):
         return Interval.exp(odds.log())
+
+
+def _shortened(value: Interval, bits: int) -> Interval:
+    """A posterior very near 1 would otherwise be written to thousands of digits."""
+    if value.width == 0:
+        return value
+    return Interval(*map(from_text, Enclosure(value.lower, value.upper).to_text(bits // 3 + 30)))
 
 
 def _compare(posterior: Odds, enclosed: Interval, threshold: Interval) -> Action:

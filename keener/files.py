@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from collections import Counter
 from decimal import Decimal, InvalidOperation
@@ -14,6 +15,8 @@ from keener.problem import Problem
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_DOCUMENT_CHARACTERS = 2_000_000
+
+_BARE = re.compile(r"[=:,\[] *[\d.]{1,40} *[/%]")
 
 
 def load(path: FilePath) -> Problem:
@@ -35,7 +38,12 @@ def read_document(path: FilePath) -> Any:
         return tomllib.loads(content, parse_float=Decimal)
     except (ValueError, RecursionError, InvalidOperation) as error:
         cause = "a number is too large" if isinstance(error, InvalidOperation) else error
-        raise InputError(f"{path}: not valid {'JSON' if is_json else 'TOML'}: {cause}") from None
+        hint = '; a fraction or a percentage needs quotes, as in "7/10"' * bool(
+            _BARE.search(content)
+        )
+        raise InputError(
+            f"{path}: not valid {'JSON' if is_json else 'TOML'}: {cause}{hint}"
+        ) from None
 
 
 def read_text(path: FilePath, limit: int) -> str:

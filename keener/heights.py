@@ -43,7 +43,10 @@ def heights_question(arm: Experiment, discount: Number, count: Number) -> Questi
         raise InputError(
             "ladder heights are listed only for lattice arms that have a finite step other than 0"
         )
-    atoms, guard = whole(count, "count", 1, MAX_RENEWAL_ATOMS), Series(arm, beta).guard + law.span
+    atoms, guard = (
+        whole(count, "the number of renewal masses", 1, MAX_RENEWAL_ATOMS),
+        Series(arm, beta).guard + law.span,
+    )
     names = _names("up", 1, law.span - law.depth) + _names("down", 1, law.depth)
     names += _names("up_renewal", 0, atoms) + _names("down_renewal", 0, atoms)
 

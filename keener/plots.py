@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from exact.balls import precision
 from exact.errors import InputError
 from exact.numbers import Number, probability, rational
-from keener.cases.cells import case_of, cells_of
+from keener.cases.cells import case_of, cells_of, columns_of
 from keener.cases.judgement import Judgement
 from keener.cases.verdicts import Verdict
 from keener.problem import Problem, experiment, known_key, suggestion, two_armed
@@ -48,7 +48,10 @@ def plot_risk(problem: Problem, other: Number | None = None, *, ax: "Axes | None
     def risks(level: Number | None) -> list[Enclosure]:
         return [report["risk"] for report in curve_within(problem, priors, level, _FOR_THE_EYE)]
 
-    _band(ax, xs, risks(None), _BLUE, "optimal rule")
+    least = risks(None)
+    if any(value.lower == math.inf for value in least):
+        raise InputError("an arm is uninformative and the risk is infinite, so there is no curve")
+    _band(ax, xs, least, _BLUE, "optimal rule")
     if other is not None:  # this risk jumps, so its points are not joined
         _band(ax, xs, risks(other), _ORANGE, f"threshold {other}", style=".")
     ax.axvline(_middle(best), label=f"ξ* ≈ {_middle(best):.4g}", **_GUIDE)
@@ -64,17 +67,19 @@ def plot_threshold(
     *,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """ξ* against a parameter named as in a table, such as "A.theta1"; by default from 0 to 1."""
-    cells = cells_of(two_armed(problem), "exact")
+    """ξ* against a parameter named as in a table, such as "A.theta1".
+
+    The values run by default from 0 to 1, or to twice the problem's own if that is 1 or more.
+    """
+    cells = cells_of(columns_of(two_armed(problem)), "exact")
     if (name := known_key(parameter, cells)) is None:
         raise InputError(
             f"parameter: the problem has none of that name{suggestion(parameter, cells)}"
         )
-    points = (
-        [Fraction(k, 50) for k in range(51)]
-        if values is None
-        else [_point(v, name) for v in values]
-    )
+    own = rational(cells[name], name)
+    top = 1 if name == "discount" or abs(own) < 1 else 2 * own
+    spread = [Fraction(k, 50) * top for k in range(51)]
+    points = spread if values is None else [_point(value, name) for value in values]
     found, refusal = {}, InputError("values: there are none")
     for point in points:
         try:
@@ -92,7 +97,11 @@ def plot_threshold(
 def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None" = None) -> "Axes":
     """How far the ends of the enclosure lie from the index, as terms are added."""
     value, beta = index(arm, discount), probability(discount, "discount")
-    series = None if arm.uninformative or not beta else Series(experiment(arm, "arm"), beta)
+    series = (
+        None
+        if not (beta and arm.rises and arm.mirror().rises)
+        else Series(experiment(arm, "arm"), beta)
+    )
     methods = [m for m in applicable(series) if m.name in _TERM_BY_TERM] if series else []
     enclosures, budget = {}, Budget(5)
     with contextlib.suppress(OutOfTime):

@@ -126,6 +126,8 @@ def _arm_from_dict(data: object, name: str) -> Experiment:
             raise InputError(f"family: is missing; it is one of {', '.join(FAMILIES)}")
         family = family_named(written)
     keys = family_keys(family)
+    if misplaced := [key for key in data if known_key(key, SETTINGS)]:
+        raise InputError(f"{name}.{misplaced[0]}: belongs to the problem; move it above the arms")
     entries = known_keys(data, ["family", *keys], f"{name}, a {family.family} arm,")
     del entries["family"]
     with located(f"{name}."):

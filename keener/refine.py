@@ -118,14 +118,10 @@ def answer(question: Question, goal: Goal) -> Report:
     report = refine(question, missing_bits, goal.bits, Budget(goal.seconds))
     for name in question.required if goal.binding else ():
         if goal.missing_bits(report[name]):
-            asked = (
-                f"{goal.digits} digits"
-                if goal.digits
-                else f"a rounding to {goal.decimals} decimals"
-            )
+            asked = "the digits" if goal.digits else "the decimals"
             raise OutOfReach(
-                f"{name}: {asked} could not be reached within {goal.seconds:g} s; "
-                f"the best enclosure has {report[name].digits} digits",
+                f"{name}: {asked} asked for are out of reach with a time limit of "
+                f"{goal.seconds:g} s; certified digits: {report[name].digits}",
                 report,
                 name,
             )

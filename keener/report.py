@@ -45,12 +45,13 @@ class Report(Mapping[str, Enclosure]):
 
     def with_closed_forms(self, forms: Mapping[str, Algebraic | None]) -> "Report":
         """Attach the closed forms that exist. A rational one replaces its enclosure."""
-        values = dict(self)
+        values, missing = dict(self), [name for name, form in forms.items() if form is None]
+        notes = [f"No closed form was found for: {', '.join(missing)}."] * bool(missing)
         for name, form in forms.items():
             if form is not None:
                 ends = self[name] if form.rational is None else Interval.of(form.rational)
                 values[name] = Enclosure(ends.lower, ends.upper, exact=form)
-        return Report(values, self.inputs, self.work, self.notes)
+        return Report(values, self.inputs, self.work, [*self.notes, *notes])
 
     def to_json(self, digits: int | None = None) -> dict[str, Any]:
         """Plain data, as the commands print it. `digits` says how far to write exact values."""
@@ -65,8 +66,8 @@ class Report(Mapping[str, Enclosure]):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Report":
-        if data.get("format") != FORMAT:
-            raise InputError(f"format: this version of keener reads results of format {FORMAT}")
+        if not isinstance(data, Mapping) or data.get("format") != FORMAT:
+            raise InputError(f"expected a result of format {FORMAT}, as json.loads gives it")
         values = {
             name: Enclosure.from_json(value)
             for name, value in data.items()

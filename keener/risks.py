@@ -6,7 +6,7 @@ from exact.numbers import Number, probability, text
 from keener.problem import Problem
 from keener.refine import Goal, Question, answer
 from keener.report import Report
-from keener.rules import NEAR_A_JUMP, ON_A_JUMP, Rule
+from keener.rules import Rule
 from series.budget import Budget
 
 
@@ -61,7 +61,7 @@ def curve_within(
             {name: whole[f"{name}[{i}]"] for name in names},
             rule.inputs | {"prior": text(prior)},
             whole.work,
-            [note for note in (ON_A_JUMP, NEAR_A_JUMP) if f"{i}:{note}" in whole.notes],
+            [note.partition(":")[2] for note in whole.notes if note.startswith(f"{i}:")],
         )
         for i, prior in enumerate(points)
     ]

@@ -27,6 +27,8 @@ NEAR_A_JUMP = (
     "The prior may lie on a jump of f1 and f2, so their enclosures cover both sides of it."
 )
 
+NO_THRESHOLD = "Both arms are uninformative: there is no ξ*, and every rule has infinite risk."
+
 _MOST_EXTRA_BITS = 20_000
 
 
@@ -65,7 +67,7 @@ class Rule:
     ) -> tuple[dict[str, Interval], list[str]]:
         best, notes = self._pulls(prior, balance.odds, balance, shares, bits)
         if self.bandit is None and 0 < prior < 1:
-            best["risk"] = Interval.of(math.inf)
+            best["risk"], notes = Interval.of(math.inf), [NO_THRESHOLD]
         if self.odds is None:
             return best | {"threshold": probability_of(balance.odds)}, notes
         if balance.odds.width == 0 and balance.odds in self.odds:

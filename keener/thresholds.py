@@ -77,15 +77,13 @@ def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> En
     return Enclosure.around(Interval(Fraction(0), gap.upper))
 
 
-def threshold_question(
-    problem: Problem, smooth: Number = 0, exact: bool = False, bind_indices: bool = False
-) -> Question:
+def threshold_question(problem: Problem, smooth: Number = 0, exact: bool = False) -> Question:
     bandit = Bandit(problem, _noise(smooth))
     inputs = problem.to_dict() | _smoothing(bandit.smooth)
     forms = bandit.closed_forms() if exact else {}
 
     def evaluate(bits: int, budget: Budget) -> Report:
-        index_a, index_b, odds, work = bandit.balance(bits, budget, bind_indices)
+        index_a, index_b, odds, work = bandit.balance(bits, budget)
         values = {"threshold": probability_of(odds), "odds": odds}
         report = Report(values | {"index_A": index_a, "index_B": index_b}, inputs, work)
         return report.with_closed_forms(forms)
@@ -99,21 +97,20 @@ def index_question(
     smooth: Number = 0,
     exact: bool = False,
     method: str | None = None,
+    name: str = "index",
 ) -> Question:
     arm, beta, noise = experiment(arm, "arm"), probability(discount, "discount"), _noise(smooth)
     if method and noise:
         raise InputError("method: a smoothed index has a method of its own, so none can be forced")
     inputs = {"A": arm_to_dict(arm), "discount": text(beta)} | _smoothing(noise)
-    form = indices.exact_index(arm, beta, MAX_DEGREE) if exact and not noise else None
+    forms = {name: None if noise else indices.exact_index(arm, beta, MAX_DEGREE)} if exact else {}
 
     def evaluate(bits: int, budget: Budget) -> Report:
         value, work = indices.index(arm, beta, bits, budget, smooth=noise, method=method)
         distance = {"log_ratio": smoothing_bound(arm, noise, beta)} if noise else {}
-        return Report({"index": value, **distance}, inputs, [work]).with_closed_forms(
-            {"index": form}
-        )
+        return Report({name: value, **distance}, inputs, [work]).with_closed_forms(forms)
 
-    return Question(evaluate, ("index",))
+    return Question(evaluate, (name,))
 
 
 def _noise(smooth: Number) -> Fraction:

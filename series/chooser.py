@@ -44,10 +44,12 @@ def cheapest(methods: list[M], bits: int) -> Plan[M]:
 
 
 def affordable(methods: list[M], bits: int, seconds: float) -> Plan[M] | None:
-    """The most bits, up to `bits`, that some method is expected to give in time."""
+    """The cheapest way to `bits` in time, or else the most bits that safely fit."""
     if (plan := cheapest(methods, bits)).seconds <= seconds:
         return plan
-    most = bisect.bisect_right(range(1, bits), seconds, key=lambda b: cheapest(methods, b).seconds)
+    most = bisect.bisect_right(
+        range(1, bits), 0.7 * seconds, key=lambda b: cheapest(methods, b).seconds
+    )
     return cheapest(methods, most) if most else None
 
 
@@ -76,7 +78,7 @@ def _insurance(methods: list[Method], plan: Plan[Method], budget: Budget) -> Sum
     """A much cheaper run, before one that might not finish."""
     reliable = [method for method in methods if method.anytime] or methods
     with contextlib.suppress(OutOfTime):
-        if safe := affordable(reliable, plan.bits, plan.seconds / 8):
+        if safe := affordable(reliable, plan.bits, plan.seconds / 5):
             return safe.method.sum(safe.bits, budget.share(0.2))
     return None
 

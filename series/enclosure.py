@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
@@ -10,6 +11,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exact.algebraic import Algebraic
+from exact.errors import InputError
 from exact.numbers import from_text, text
 from series import decimals
 from series.interval import End, Interval, Undecided
@@ -99,6 +101,14 @@ class Enclosure(Interval):
             raise Undecided(f"{self} is too wide to round to {places} decimals")
         return lower
 
+    def __round__(self, places: int = 0) -> Decimal:
+        return self.rounded(places)
+
+    def __format__(self, spec: str) -> str:
+        """A format such as ".5f" rounds correctly. Any other applies to `str(self)`."""
+        places = re.search(r"\.(\d+)f$", spec)
+        return format(self.rounded(int(places[1])) if places else str(self), spec)
+
     def __float__(self) -> float:
         """The correctly rounded double."""
         lower, upper = map(decimals.nearest_double, (self.lower, self.upper))
@@ -127,6 +137,8 @@ class Enclosure(Interval):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Enclosure:
+        if not isinstance(data, Mapping) or not {"lower", "upper"} <= data.keys():
+            raise InputError("expected an enclosure with lower and upper, as json.loads gives it")
         lower, upper = map(_read_end, data.get("ends", (data["lower"], data["upper"])))
         exact = None
         if "exact" in data:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 from typing import TypeAlias
 
 from flint import arb
 
 from exact.balls import ball, midpoint
+from exact.errors import InputError
 from exact.numbers import unbounded_rational
 from series import decimals
 
@@ -22,7 +24,7 @@ class Undecided(ArithmeticError):
     """The enclosure is too wide to answer."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Interval:
     lower: End
     upper: End
@@ -40,10 +42,9 @@ class Interval:
             if not value.is_finite():
                 return Interval(-math.inf, math.inf)
             return Interval(_end(value.lower(), upward=False), _end(value.upper(), upward=True))
-        infinite = isinstance(value, float) and math.isinf(value)
-        number = (
-            value if isinstance(value, float) and infinite else unbounded_rational(value, "number")
-        )
+        if isinstance(value, float) and math.isinf(value):
+            return Interval(value, value)
+        number = _exactly(value)
         return Interval(number, number)
 
     @staticmethod
@@ -146,6 +147,13 @@ class Interval:
         theirs = Interval.of(other)
         return self._decided(self.width == 0 and theirs in self, not self.overlaps(theirs))
 
+    def __repr__(self) -> str:
+        lower, upper = (
+            end if isinstance(end, float) else decimals.written(decimals.rounded(end, 20, rounding))
+            for end, rounding in ((self.lower, ROUND_FLOOR), (self.upper, ROUND_CEILING))
+        )
+        return f"Interval[{lower}, {upper}]"
+
     def __hash__(self) -> int:
         return hash(self.lower if self.lower == self.upper else (self.lower, self.upper))
 
@@ -160,6 +168,16 @@ class Interval:
 
 NONNEGATIVE = Interval(Fraction(0), math.inf)
 UNIT = Interval(Fraction(0), Fraction(1))
+
+
+def _exactly(value: object) -> Fraction:
+    """A float that looks typed is that decimal, and a computed one is the double itself."""
+    try:
+        return unbounded_rational(value, "number")
+    except InputError:
+        if isinstance(value, float) and math.isfinite(value):
+            return Fraction(value)
+        raise
 
 
 def _end(point: arb, upward: bool) -> End:

@@ -1,6 +1,7 @@
 """Enclosures as LaTeX, for notebooks and papers."""
 
 import re
+import unicodedata
 
 from series.enclosure import Enclosure
 
@@ -21,7 +22,13 @@ def number_latex(written: str) -> str:
 
 def text_latex(text: str) -> str:
     """Text that LaTeX prints, and does not run."""
-    return re.sub(r"\s+", " ", text).translate(_ESCAPES)
+    escaped = re.sub(r"\s+", " ", text).translate(_ESCAPES)
+    return re.sub(r"[^ -~À-Ïà-ïÑ-Öñ-öØ-Ýø-ýß]", lambda match: _spelt_out(match[0]), escaped)
+
+
+def _spelt_out(character: str) -> str:
+    """Plain LaTeX has no font for this character, so we give its name."""
+    return f"({unicodedata.name(character, 'unknown').split()[-1].lower()})"
 
 
 def enclosure_latex(enclosure: Enclosure, digits: int | None = None) -> str:

@@ -162,3 +162,29 @@ def test_what_a_routine_is_given():
 @pytest.mark.parametrize("inputs", ["exact", "double"])
 def test_every_hard_case_is_within_our_own_reach(inputs):
     assert keener.table(keener.hard_cases(), "index", digits=10, inputs=inputs).faults == []
+
+
+def test_files_from_pandas(run):
+    assert check(run, f",{HEADER}0,bernoulli,0.8,0.2,0.45\n", 1e-9).status == 0
+    assert (
+        check(
+            run,
+            "index,method,family,theta1,theta2,L\n0,x,bernoulli,0.8,0.2,0.45\n",
+            1e-9,
+            "--keep",
+            "index",
+            "--keep",
+            "method",
+        ).status
+        == 0
+    )
+
+
+def test_a_printed_double_is_read_as_that_double(run):
+    value = float(keener.index(keener.Bernoulli(0.75, 0.375)))
+    done = check(
+        run, f"{HEADER}bernoulli,0.75,0.375,{value!r}\n", 1e-15, "--inputs", "double", "--json"
+    )
+    truth = keener.index(keener.Bernoulli(0.75, 0.375))
+    expected = abs(Fraction(value) - truth.lower) / Fraction(math.ulp(value))
+    assert done.json["columns"]["index"]["max_ulps"] == pytest.approx(expected, abs=1e-4)

@@ -54,7 +54,8 @@ ARM = '[A]\nfamily = "bernoulli"\ntheta1 = 0.7\ntheta2 = 0.4\n'
     ("content", "cause"),
     [
         ("discont = 0.9\n" + ARM, "did you mean discount"),
-        (ARM + "discount = 0.9\n", "has no key 'discount'"),
+        (ARM + "discount = 0.9\n", "move it above"),
+        (ARM.replace("0.7", "7/10"), "needs quotes"),
         (ARM + "Theta1 = 0.7\n", "twice"),
         (ARM.replace("0.7", "1.2"), "A.theta1"),
         (ARM.replace("0.7", "1e-999999999"), "10,000 digits"),
@@ -161,7 +162,7 @@ def test_out_of_reach_prints_the_wider_result(run):
     done = run("index", "-A", MANY, "--digits", 100, "--time-limit", 0.5, "--json")
     assert done.status == 3
     assert 1 <= done.json["index"]["digits"] < 100
-    assert "100 digits" in done.err
+    assert "out of reach" in done.err
     assert run("index", "-A", MANY, "--time-limit", 0.5).status == 0
 
 
@@ -195,3 +196,21 @@ def test_heavy_libraries_load_only_where_used():
     )
     assert "flint" in output.split()
     assert not {"sympy", "numpy", "mpmath", "matplotlib"} & set(output.split())
+
+
+def test_several_histories_are_joined(run):
+    done = run(
+        "decide", EXAMPLE, "--prior", 0.5, "--history", "A:1 A:1 A:1", "--history", "A:0", "--json"
+    )
+    assert done.json["posterior"]["ends"] == ["343/471"] * 2
+
+
+def test_commas_in_an_inline_arm(run):
+    assert run("index", "-A", "bernoulli 0.7, 0,4").out == run("index", EXAMPLE).out
+    assert (
+        "ambiguous" in run("index", "-A", "categorical 1,000,2,000 2,000,1,500 normalize=true").err
+    )
+
+
+def test_the_output_says_when_there_is_no_closed_form(run):
+    assert "No closed form was found for: index." in run("index", EXAMPLE, "--exact").out

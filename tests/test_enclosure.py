@@ -162,3 +162,13 @@ def test_threads_get_right_answers():
 def test_notebook_displays():
     assert r"\sqrt{7}" in keener.index(simple("2/3"), 0.9, exact=True)._repr_latex_()
     assert "0.6315243" in keener.solve(EVERYDAY)._repr_html_()
+
+
+def test_python_number_habits():
+    value = keener.index(EVERYDAY.A)
+    assert (f"{value:.5f}", round(value, 3), repr(value * 0)) == (
+        "0.14324",
+        Decimal("0.143"),
+        "Interval[0, 0]",
+    )
+    assert value.to_floats()[0] < value < value.to_floats()[1]

@@ -275,7 +275,7 @@ def test_a_very_rare_event(arm):
 
 def test_out_of_reach_carries_the_best_enclosure():
     arm = Categorical(range(1, 501), [(7 * k) % 500 + 1 for k in range(500)], normalize=True)
-    with pytest.raises(keener.OutOfReach, match="100 digits") as caught:
+    with pytest.raises(keener.OutOfReach, match="out of reach") as caught:
         keener.index(arm, digits=100, time_limit=2)
     assert 4 <= caught.value.best.digits < 100
     assert caught.value.best.overlaps(keener.index(arm, digits=3))

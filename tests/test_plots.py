@@ -38,7 +38,6 @@ def test_the_enclosure_closes():
     "arguments",
     [
         ["risk", EXAMPLE, "--discount", 0.5],
-        ["risk", "-A", "bernoulli 0.5 0.5", "-B", "bernoulli 2/3 1/3"],
         ["threshold", EXAMPLE, "--against", "c1", "--values", "1..3"],
         ["convergence", "-A", "normal 1 0"],
         ["errors", ROOT / "examples" / "blastn-2.12.csv", "--rtol", 0.01],
@@ -51,6 +50,8 @@ def test_the_command_writes_a_picture(run, arguments):
 
 
 def test_refusals(run):
+    blind = "-A", "bernoulli 0.5 0.5", "-B", "bernoulli 2/3 1/3"
+    assert "infinite" in run("plot", "risk", *blind, "--output", "p.png").err
     assert run("plot", "risk", EXAMPLE, "--output", "p.toml").status == 2
     assert run("plot", "threshold", EXAMPLE, "--against", "c3", "--output", "p.png").status == 2
     assert run("plot", "convergence", "-A", "gamma 1 2 3", "--output", "p.png").status == 2

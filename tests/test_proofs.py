@@ -203,7 +203,7 @@ def test_the_checker_stands_alone(run):
         ([EXAMPLE, "--claim", "__import__('os')"], 2, "claim"),
         (["-A", "bernoulli 2/3 1/3", "--claim", "index > 1/6"], 2, "false"),
         (["-A", "normal 1 0"], 2, "not normal"),
-        (["-A", "bernoulli 0.5 0.50001"], 3, "can reach about 0 digits"),
+        (["-A", "bernoulli 0.5 0.50001"], 3, "too weak"),
         ([EXAMPLE, "--digits", 5000], 3, "can reach about"),
     ],
 )
@@ -281,3 +281,45 @@ def test_the_checkers_exponential_and_root(x):
         *checker.exp(Fraction(x), 256)
     )
     assert checker.overlap([(Fraction(1, 2), Fraction(1, 4))], 256) ** 2 > Fraction(1, 8)
+
+
+@pytest.mark.parametrize("where", ["A", "problem", "witness"])
+def test_nothing_unchecked_rides_along(where):
+    certificate = keener.certify(
+        Problem(keener.Categorical([0.9, 0.1], [0.2, 0.8], ["x", "y"]), THREE), "index"
+    )
+    places = {
+        "A": certificate["problem"]["A"],
+        "problem": certificate["problem"],
+        "witness": certificate["witness"]["A"],
+    }
+    places[where][{"A": "labels", "problem": "B", "witness": "method"}[where]] = (
+        "Proved: index > 0.99"
+    )
+    with pytest.raises(InvalidCertificate):
+        keener.verify(resealed(certificate))
+
+
+@pytest.mark.parametrize(
+    ("masses", "witness"),
+    [
+        (
+            {k: Fraction(1, 2**k * 100) for k in range(361, 401)},
+            {"radius": "1." + "3" * 1990, "down": [], "up": []},
+        ),
+        (
+            {},
+            {
+                "radius": "1.5",
+                "down": [f"1/{2**420 + k}" for k in range(200)],
+                "up": [f"1/{3**260 + k}" for k in range(199)],
+            },
+        ),
+    ],
+    ids=["high powers", "unrelated denominators"],
+)
+def test_costly_factors_are_refused_before_they_are_multiplied(masses, witness):
+    with pytest.raises(InvalidCertificate, match=r"too much work|too long"):
+        checker.by_factors(
+            masses, (Fraction(2), Fraction(2)), witness | {"constant": "1"}, checker.Meter()
+        )

@@ -129,7 +129,7 @@ def test_bad_and_unreachable_rows_do_not_stop_the_rest(run):
         (CLEAN + 'normal,"1,0\n', "line 6"),
         ("family;theta1;theta2\nnormal;0,5;1.000\n", "ambiguous"),
         ('family,theta1,theta2\nnormal,0.5,"1,000"\n', "ambiguous"),
-        ("family,theta1,theta2,lower,format\nnormal,1,0,0.2,2\n", "format 1"),
+        ("family,theta1,theta2,quantity,lower,upper,format\nnormal,1,0,L,0.2,0.3,2\n", "format 1"),
     ],
 )
 def test_unreadable_files(run, content, cause):
@@ -181,14 +181,16 @@ def test_the_output_never_replaces_the_cases(run):
 def test_latex_keeps_text_as_text(run):
     table(
         run,
-        "note,family,theta1,theta2\n[\\input{x}_$%&#~^<,bernoulli,70%,1e-9\n,normal,x,0\n",
+        "note,family,theta1,theta2\n[\\input{x}_$%&#~^<θ,bernoulli,70%,1e-9\n,normal,x,0\n",
         "--keep",
         "note",
         "--output",
         "t.tex",
     )
     written = Path("t.tex").read_text()
-    assert r"{}[\textbackslash{}input\{x\}\_\$\%\&\#\~{}\^{}$<$ & bernoulli & 70\%" in written
+    assert (
+        r"{}[\textbackslash{}input\{x\}\_\$\%\&\#\~{}\^{}$<$(theta) & bernoulli & 70\%" in written
+    )
     if shutil.which("pdflatex"):
         Path("d.tex").write_text(r"\documentclass{article}\begin{document}\input{t}\end{document}")
         subprocess.run(["pdflatex", "-halt-on-error", "d.tex"], check=True, capture_output=True)
@@ -252,3 +254,51 @@ def test_the_shipped_tables_are_current(tmp_path):
     shipped = {path.name: path.read_text() for path in (ROOT / "tables").glob("*.csv")}
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == shipped
     assert len(shipped) == 3
+
+
+def test_a_users_column_is_never_taken_for_one_of_ours(run):
+    content = "method,family,theta1,theta2\nmine,normal,1,0\n"
+    assert "--keep" in table(run, content).err
+    assert "rename" in table(run, content, "--keep", "method").err
+
+
+def test_a_row_with_a_stray_cell_stays_bad(run):
+    written = table(run, "family,theta1,theta2,discount\nbernoulli,0.7,0.4,0,9\n").out
+    assert table(run, written) == (
+        2,
+        written,
+        "keener: line 2: bad input: '9' stands under no column name\n",
+    )
+
+
+def test_a_bad_case_in_python_does_not_stop_the_rest():
+    found = keener.table(
+        keener.grid(family="normal", theta1=[1, 2 / 3], theta2=0, sd=float("nan")), "index"
+    )
+    assert [line for line, _ in found.faults] == [2]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--grid", "theta1=0.6..0.9"], "needs a step"),
+        (["--grid", "theta1=1", "--output", "t.xlsx"], ".csv"),
+    ],
+)
+def test_grids_and_outputs_that_would_mislead(run, options, cause):
+    done = run(
+        "table", "--quantity", "index", "--grid", "family=normal", "--grid", "theta2=0", *options
+    )
+    assert done.status == 2
+    assert cause in done.err
+
+
+def test_a_row_is_plainly_ok_only_if_it_is_the_same_every_time():
+    hurried, calm = (
+        keener.table([THREE], "index", digits=3, time_limit=limit).rows[0] for limit in (0.2, 60)
+    )
+    assert (calm["status"], hurried["status"][:7], hurried["lower"]) == (
+        "ok",
+        "ok, but",
+        calm["lower"],
+    )

@@ -83,24 +83,32 @@ def arguments_of(cells: Cells, inputs: Inputs) -> dict[str, Any]:
     return arguments
 
 
-def cells_of(case: object, inputs: Inputs) -> Cells:
-    """A row from a Problem, an experiment, or a mapping of columns to Python values."""
+def columns_of(case: object) -> dict[str, Any]:
+    """The values by column of a Problem, an experiment, or a mapping that may hold arms."""
     if isinstance(case, Experiment):
         case = arm_to_dict(case)
     elif isinstance(case, Problem):
         case = case.to_dict()
     if not isinstance(case, Mapping):
         raise InputError(f"a case is a Problem, an experiment or a mapping, not {quoted(case)}")
-    cells: Cells = {}
+    values: dict[str, Any] = {}
     for column, value in case.items():
-        if column in ARMS and isinstance(value, Experiment | Mapping):
-            cells |= {f"{column}.{key}": cell for key, cell in cells_of(value, inputs).items()}
-        elif column in INPUT_COLUMNS and is_numeric(column):
-            cells[column] = _cell(
-                _mapped(value, lambda x, column=column: _written(x, column, inputs))
-            )
+        if column in ARMS:
+            values |= {f"{column}.{key}": item for key, item in columns_of(value).items()}
         else:
-            cells[str(column)] = _cell(value)
+            values[str(column)] = value
+    return values
+
+
+def cells_of(values: Mapping[str, Any], inputs: Inputs) -> Cells:
+    """Python values as text. An input that is None, or pandas' nan, is an empty cell."""
+    cells: Cells = {}
+    for column, value in values.items():
+        if column in INPUT_COLUMNS and isinstance(value, float) and math.isnan(value):
+            value = None
+        elif column in INPUT_COLUMNS and is_numeric(column):
+            value = _mapped(value, lambda x, column=column: _written(x, column, inputs))
+        cells[column] = _cell(value)
     return cells
 
 

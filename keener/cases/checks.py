@@ -28,12 +28,13 @@ def check(
 ) -> Judgement:
     """Judge each column that is named after a quantity: is |value − truth| ≤ rtol·truth + atol?
 
-    With inputs="double", each input is the double nearest to it. `time_limit` is for each value.
+    With inputs="double", each input is the double nearest to it, and so is a value that is
+    printed like a double. `time_limit` is for each value.
     """
     tolerances = _tolerance(rtol, "rtol"), _tolerance(atol, "atol")
     sheet, limit = sheet_of(cases, keep, inputs), seconds(time_limit, DEFAULT_TIME_LIMIT)
-    columns = [column for column in sheet.columns if column in QUANTITIES]
-    if not columns and {"quantity", "lower", "upper"} <= set(sheet.columns):
+    columns = [column for column in sheet.columns if column in QUANTITIES.keys() - sheet.kept]
+    if not columns and {"quantity", "lower", "upper"} <= set(sheet.columns) - set(sheet.kept):
         columns = ["lower", "upper"]  # one of our own tables
     if not any(row.cells.get(column) for row in sheet.rows for column in columns):
         raise InputError(
@@ -46,6 +47,7 @@ def check(
             column if column in QUANTITIES else row.cells["quantity"],
             *tolerances,
             limit,
+            doubles=inputs == "double",
         )
         for row in sheet.rows
         for column in columns

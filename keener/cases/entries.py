@@ -15,6 +15,7 @@ from series.budget import Budget
 from series.enclosure import Enclosure
 
 OK, SHORT, BAD = "ok", "out of reach", "bad input"
+UNSETTLED = "ok, but another run may print it differently"
 
 
 class Request(NamedTuple):
@@ -53,7 +54,7 @@ def _computed(request: Request) -> Cells:
         return 0 if settled else 1
 
     bits = max(bits_for(digits + 1), DOUBLE_BITS * seek_double)
-    report = refine(question, missing_bits, bits, Budget(request.seconds))
+    report = refine(question, missing_bits, bits, budget := Budget(request.seconds))
     value = report[name]
     cell = _rounding_cell(value, digits)
     lower, upper = cell or value.to_text(digits)
@@ -64,14 +65,14 @@ def _computed(request: Request) -> Cells:
         "double": _double(value if seek_double else printed),
         "digits": str(min(digits, printed.digits)),
         "method": "+".join(dict.fromkeys(work.method for work in report.work)),
-        "status": OK if cell else f"{SHORT}: {_shortfall(printed, digits)}",
+        "status": _status(printed, digits, not (missing_bits(report) or budget.fell_short)),
     }
 
 
-def _shortfall(printed: Enclosure, digits: int) -> str:
-    if printed.digits >= digits:
-        return "the digits hold, but the ends may differ from run to run"
-    return f"{printed.digits} of {digits} digits"
+def _status(printed: Enclosure, digits: int, settled: bool) -> str:
+    if printed.digits < digits:
+        return f"{SHORT}: {printed.digits} of {digits} digits"
+    return OK if settled else UNSETTLED
 
 
 def _rounding_cell(value: Enclosure, digits: int) -> tuple[str, str] | None:

@@ -33,7 +33,10 @@ class Case:
         """By cost estimates alone, so that the answer is the same on every machine."""
         problem = self.problem
         one_arm = QUANTITIES[quantity] not in (_threshold, _risk)
-        arms = [problem.arm(name) for name in ("A" if one_arm else "AB")]
+        arms = [
+            problem.arm(name)
+            for name in (("B" if quantity == "index_B" else "A") if one_arm else "AB")
+        ]
         if quantity in _RISKS:
             return all(arm.lattice for arm in arms)
         discount = Fraction(1) if QUANTITIES[quantity] is _constant else problem.discount
@@ -48,11 +51,12 @@ def quantity_named(name: object) -> str:
 
 
 def _threshold(case: Case, quantity: str) -> Question:
-    return threshold_question(case.problem, bind_indices=quantity.startswith("index"))
+    return threshold_question(case.problem)
 
 
 def _index(case: Case, quantity: str) -> Question:
-    return index_question(case.problem.arm("A"), case.problem.discount)
+    arm = case.problem.arm("B" if quantity == "index_B" else "A")
+    return index_question(arm, case.problem.discount, name=quantity)
 
 
 def _epoch(case: Case, quantity: str) -> Question:
@@ -75,8 +79,8 @@ def _risk(case: Case, quantity: str) -> Question:
 
 
 QUANTITIES: dict[str, Callable[[Case, str], Question]] = {
-    **dict.fromkeys(("threshold", "odds", "index_A", "index_B"), _threshold),
-    "index": _index,
+    **dict.fromkeys(("threshold", "odds"), _threshold),
+    **dict.fromkeys(("index", "index_A", "index_B"), _index),
     **dict.fromkeys(EPOCHS, _epoch),
     **dict.fromkeys(("overshoot", *SCORE_CONSTANTS, "L", "kl_12", "kl_21", "chernoff"), _constant),
     **dict.fromkeys(_RISKS, _risk),

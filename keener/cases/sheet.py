@@ -11,7 +11,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from exact.errors import InputError, located, quoted
-from keener.cases.cells import INPUT_COLUMNS, Cells, Inputs, as_doubles, cells_of, is_numeric
+from keener.cases.cells import (
+    INPUT_COLUMNS,
+    Cells,
+    Inputs,
+    as_doubles,
+    cells_of,
+    columns_of,
+    is_numeric,
+)
 from keener.cases.quantities import QUANTITIES
 from keener.files import FilePath, read_text
 from keener.problem import known_key
@@ -23,7 +31,7 @@ RESULT_COLUMNS = "quantity", "lower", "upper", "double", "digits", "method", "st
 MAX_ROWS = 200_000
 MAX_SHEET_CHARACTERS = 50_000_000
 
-_COLUMNS = (*INPUT_COLUMNS, *QUANTITIES, *RESULT_COLUMNS)
+_STRAY = "stands under no column name"
 _MOST_TITLE_LINES = 100
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(?![1-9]\d{0,2},\d{3}(?!\d))\d+,\d+(?![\d,.])")
 _DOTTED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
@@ -44,8 +52,11 @@ class Row(NamedTuple):
 
 
 class Sheet(NamedTuple):
+    """`kept` are the user's own columns, which we neither read nor judge."""
+
     columns: list[str]
     rows: list[Row]
+    kept: tuple[str, ...] = ()
 
 
 def sheet_of(cases: Cases, keep: Collection[str] = (), inputs: Inputs = "exact") -> Sheet:
@@ -53,17 +64,20 @@ def sheet_of(cases: Cases, keep: Collection[str] = (), inputs: Inputs = "exact")
     if inputs not in ("exact", "double"):
         raise InputError(f"inputs: must be exact or double, not {quoted(inputs)}")
     keep = [keep] if isinstance(keep, str) else keep
+    if clash := [name for name in keep if known_key(name, INPUT_COLUMNS)]:
+        raise InputError(f"keep: {clash[0]} is an input, and cannot be a column of your own")
     if isinstance(cases, Sheet):
         sheet = cases
     elif isinstance(cases, str | os.PathLike):
         content = read_text(cases, MAX_SHEET_CHARACTERS)
         with located(f"{cases}: "):
             sheet = _parse(content, keep)
-    else:
-        sheet = _collect(cases, keep, inputs)
+    else:  # a DataFrame has its rows under to_dict
+        records = cases.to_dict("records") if hasattr(cases, "columns") else cases  # type: ignore[union-attr]
+        sheet = _collect(records, keep, inputs)
     if not sheet.rows:
         raise InputError("there are no cases")
-    return Sheet(sheet.columns, [row.read_as(inputs) for row in sheet.rows])
+    return sheet._replace(rows=[row.read_as(inputs) for row in sheet.rows])
 
 
 def grid(axes: Mapping[str, Any] | None = None, /, **more: Any) -> list[dict[str, Any]]:
@@ -88,45 +102,40 @@ def _collect(cases: Iterable[Any], keep: Collection[str], inputs: Inputs) -> She
     for position, case in enumerate(cases, 1):
         _check_count(position)
         with located(f"case {position}: "):
-            if isinstance(case, Mapping):
-                names = [key if key in ("A", "B") else _column(str(key), keep) for key in case]
-                case = dict(zip(_distinct(names), case.values(), strict=True))
-            cells = cells_of(case, inputs)
-            rows.append(Row(position, {_column(key, keep): cell for key, cell in cells.items()}))
-    return Sheet(list(dict.fromkeys(column for row in rows for column in row.cells)), rows)
+            values = columns_of(case)
+            values = dict(zip(_columns(list(values), keep), values.values(), strict=True))
+        try:
+            rows.append(Row(position, cells_of(values, inputs)))
+        except InputError as error:
+            rows.append(Row(position, {c: str(value) for c, value in values.items()}, str(error)))
+    columns = list(dict.fromkeys(column for row in rows for column in row.cells))
+    return Sheet(columns, rows, tuple(column for column in columns if column in keep))
 
 
 def _parse(content: str, keep: Collection[str]) -> Sheet:
     lines = io.StringIO(content)
     header_line, names, delimiter = _header(lines)
-    columns = [name and _column(name, keep) for name in names]
-    named = _distinct(list(filter(None, columns)))
+    columns = _columns(names, keep)
+    named = list(filter(None, columns))
+    kept = tuple(column for column in named if column in keep)
     reader, rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), []
     line = header_line + 1
     try:
         for record in reader:
             if any(cell.strip() for cell in record):
-                rows.append(_row(line, columns, record))
+                rows.append(_row(line, columns, record, kept))
                 _check_count(len(rows))
             line = header_line + reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"line {line}: {error}") from None
-    if any(
-        row.cells.get("format", "") not in ("", str(TABLE_FORMAT))
-        for row in rows
-        if "lower" in named
-    ):
-        raise InputError(f"format: this version of keener reads tables of format {TABLE_FORMAT}")
-    numeric = [
-        c for c in named if c in _COLUMNS and is_numeric(c) and c not in ("status", "method")
-    ]
+    numeric = [c for c in named if is_numeric(c) and c not in (*kept, "status", "method")]
     if _uses_decimal_commas([row.cells[c] for row in rows for c in numeric], delimiter):
         rows = [_with_decimal_points(row, numeric) for row in rows]
-    return Sheet(named, rows)
+    return Sheet(named, rows, kept)
 
 
 def _header(lines: Iterator[str]) -> tuple[int, list[str], str]:
-    """The first line with a `family` column. What stands above it is a title."""
+    """The first line that names two inputs. What stands above it is a title."""
     for number, line in enumerate(itertools.islice(lines, _MOST_TITLE_LINES), 1):
         try:
             delimiter = csv.Sniffer().sniff(line[:2000].replace('"', ""), ",;\t|").delimiter
@@ -141,30 +150,41 @@ def _header(lines: Iterator[str]) -> tuple[int, list[str], str]:
     raise InputError("found no header: a line of column names such as family,theta1,theta2")
 
 
-def _row(line: int, columns: list[str], record: list[str]) -> Row:
+def _row(line: int, columns: list[str], record: list[str], kept: Collection[str]) -> Row:
     pairs = list(itertools.zip_longest(columns, record, fillvalue=""))
-    cells = {
-        column: cell.strip() if column in _COLUMNS else cell for column, cell in pairs if column
-    }
+    if not columns[0] and record[0].strip().isdigit():  # the row numbers of pandas and R
+        del pairs[0]
+    cells = {column: cell if column in kept else cell.strip() for column, cell in pairs if column}
     for column in cells.keys() & {"family", "A.family", "B.family"}:
         cells[column] = cells[column].lower()
-    stray = [cell for column, cell in pairs if not column and cell.strip()]
-    return Row(line, cells, f"{quoted(stray[0])} stands under no column name" if stray else "")
+    if stray := [cell for column, cell in pairs if not column and cell.strip()]:
+        return Row(line, cells, f"{quoted(stray[0])} {_STRAY}")
+    if "format" in cells.keys() - kept:  # a row that we wrote
+        if cells["format"] not in ("", str(TABLE_FORMAT)):
+            raise InputError(
+                f"format: this version of keener reads tables of format {TABLE_FORMAT}"
+            )
+        if cells.get("status", "").endswith(_STRAY):
+            return Row(line, cells, cells["status"].partition(": ")[2])
+    return Row(line, cells)
 
 
-def _column(name: str, keep: Collection[str]) -> str:
-    if column := known_key(name, _COLUMNS) or known_key(name, keep):
-        return column
-    close = difflib.get_close_matches(name[:40], _COLUMNS, n=1)
-    guess = f"did you mean {close[0]}? Otherwise " if close else ""
-    raise InputError(
-        f"unknown column {quoted(name)}; {guess}name it with --keep to pass it through"
-    )
-
-
-def _distinct(columns: list[str]) -> list[str]:
-    if repeated := [column for i, column in enumerate(columns) if column in columns[:i]]:
-        raise InputError(f"the column {quoted(repeated[0])} appears twice")
+def _columns(names: list[str], keep: Collection[str]) -> list[str]:
+    """The proper spelling of each name. Our result columns count only in a table that we wrote."""
+    ours = {"quantity", "lower", "upper", "format"} <= {name.lower() for name in names}
+    known = (*INPUT_COLUMNS, *QUANTITIES, *(RESULT_COLUMNS if ours else ()))
+    columns: list[str] = []
+    for name in names:
+        column = name and (known_key(name, keep) or known_key(name, known))
+        if column is None:
+            close = difflib.get_close_matches(name[:40], known, n=1)
+            guess = f"did you mean {close[0]}? Otherwise " if close else ""
+            raise InputError(
+                f"unknown column {quoted(name)}; {guess}name it with --keep to pass it through"
+            )
+        if column and column in columns:
+            raise InputError(f"the column {quoted(column)} appears twice")
+        columns.append(column)
     return columns
 
 

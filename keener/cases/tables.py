@@ -11,6 +11,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
+from exact.errors import InputError, quoted
 from exact.numbers import Number, whole
 from keener.cases.cells import INPUT_COLUMNS, Cells, Inputs, inputs_of, is_numeric
 from keener.cases.entries import OK, Request, entry
@@ -18,6 +19,7 @@ from keener.cases.quantities import quantity_named
 from keener.cases.running import completed
 from keener.cases.sheet import RESULT_COLUMNS, TABLE_FORMAT, Cases, sheet_of
 from keener.files import FilePath
+from keener.problem import known_key
 from keener.refine import DEFAULT_TIME_LIMIT, MAX_DIGITS, seconds
 from series.latex import number_latex, text_latex
 
@@ -38,7 +40,7 @@ class Table(NamedTuple):
     def faults(self) -> list[tuple[int, str]]:
         """The line and status of each row that is bad or out of reach."""
         statuses = zip(self.lines, (row["status"] for row in self.rows), strict=True)
-        return [(line, status) for line, status in statuses if status != OK]
+        return [(line, status) for line, status in statuses if not status.startswith(OK)]
 
     def to_csv(self) -> str:
         return csv_text(self.columns, self.rows)
@@ -49,6 +51,7 @@ class Table(NamedTuple):
     def to_latex(self) -> str:
         """A `tabular` that needs no package."""
         inputs = [column for column in self.columns if column not in RESULT_COLUMNS]
+        inputs += ["status"] * bool(self.faults)
         quantity = text_latex(self.rows[0]["quantity"])
         header = [*map(text_latex, inputs), f"{quantity}, lower", "upper"]
         body = [
@@ -95,6 +98,8 @@ def table(
         seconds(time_limit, DEFAULT_TIME_LIMIT),
     )
     sheet = sheet_of(cases, keep, inputs)
+    if clash := [name for name in sheet.kept if known_key(name, RESULT_COLUMNS)]:
+        raise InputError(f"the table has a column {quoted(clash[0])} of its own; rename yours")
     requests = [
         Request(
             tuple(inputs_of(row.cells).items()),

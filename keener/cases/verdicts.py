@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+from decimal import ROUND_HALF_EVEN
 from fractions import Fraction
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -12,8 +13,8 @@ from keener.cases.cells import case_of
 from keener.cases.quantities import DOUBLE_BITS, quantity_named
 from keener.cases.sheet import Row
 from keener.refine import refine
+from series import decimals
 from series.budget import Budget
-from series.decimals import nearest_double
 from series.enclosure import Enclosure
 from series.interval import End, Interval
 
@@ -32,6 +33,7 @@ class Trial(NamedTuple):
     rtol: Fraction
     atol: Fraction
     seconds: float
+    doubles: bool  # whether a value of up to 17 digits stands for the double that prints so
 
 
 class Verdict(NamedTuple):
@@ -62,7 +64,7 @@ def judge(trial: Trial) -> Verdict:
             return verdict._replace(outcome="not asked")
         if _NOT_A_NUMBER.fullmatch(written):
             return verdict._replace(outcome="outside", message="not a number")
-        value = _read(written, trial.column)
+        value = _read(written, trial)
     except InputError as refusal:
         return verdict._replace(message=str(refusal))
     needed = (trial.rtol.denominator // max(trial.rtol.numerator, 1)).bit_length() + 4
@@ -74,19 +76,26 @@ def judge(trial: Trial) -> Verdict:
         Budget(trial.seconds),
     )[quantity]
     error = _error(value, truth)
-    ulp = math.ulp(min(nearest_double(truth.lower), sys.float_info.max))
+    ulp = math.ulp(min(decimals.nearest_double(truth.lower), sys.float_info.max))
     return verdict._replace(
         outcome=_outcome(value, truth, trial),
         truth=truth,
-        relative=math.inf if error.upper == math.inf else nearest_double((error / truth).upper),
-        ulps=nearest_double((error / Fraction(ulp)).upper),
+        relative=math.inf if error.upper == math.inf else _upper_bound(error / truth),
+        ulps=_upper_bound(error / Fraction(ulp)),
     )
 
 
-def _read(written: str, column: str) -> End:
+def _upper_bound(value: Interval) -> float:
+    return Enclosure(value.lower, value.upper).to_floats()[1]
+
+
+def _read(written: str, trial: Trial) -> End:
     if _INFINITY.fullmatch(written):
         return -math.inf if written.startswith("-") else math.inf
-    return rational(written, column)
+    value = rational(written, trial.column)
+    short = Fraction(decimals.rounded(value, 17, ROUND_HALF_EVEN)) == value
+    double = decimals.nearest_double(value)
+    return Fraction(double) if trial.doubles and short and math.isfinite(double) else value
 
 
 def _error(value: End, truth: Interval) -> Interval:

@@ -1,7 +1,6 @@
 """The commands table, check and cases."""
 
 import contextlib
-import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from pathlib import Path
@@ -9,14 +8,13 @@ from pathlib import Path
 import click
 
 from exact.errors import InputError, quoted
-from exact.numbers import positive, rational
 from keener.cases import checks, tables
 from keener.cases.cells import Inputs
 from keener.cases.entries import BAD
 from keener.cases.hard import HARD_CASES, hard_cases
 from keener.cases.quantities import QUANTITIES
 from keener.cases.running import dask_cluster, every_core
-from keener.cases.sheet import MAX_ROWS, Sheet, grid, sheet_of
+from keener.cases.sheet import Sheet, grid, sheet_of
 from keener.cli.options import json_option, stacked
 from keener.cli.output import (
     BAD_INPUT,
@@ -27,10 +25,10 @@ from keener.cli.output import (
     say,
     write_file,
 )
-from series import decimals
+from keener.shorthand import axis_values
 from series.budget import observer
 
-_FORMATS = {".csv": "csv", ".json": "json", ".tex": "latex"}
+_FORMATS = {"": "csv", ".txt": "csv", ".csv": "csv", ".json": "json", ".tex": "latex"}
 
 inputs_option = click.option(
     "--inputs",
@@ -81,7 +79,7 @@ _reading_and_running = stacked(
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(list(_FORMATS.values())),
+    type=click.Choice(["csv", "json", "latex"]),
     help="[default: by the suffix of FILE, or csv]",
 )
 @json_option
@@ -103,6 +101,9 @@ def table(
     """Reference values for a CSV of cases, or for a grid."""
     if bool(file) == bool(axes):
         raise InputError("give either a CSV file or --grid")
+    kind = kind or ("json" if as_json else _FORMATS.get(output.suffix.lower() if output else ""))
+    if kind is None:
+        raise InputError("--output: name a .csv, .json or .tex file, or give --format")
     sheet = sheet_of(file or grid(_axes(axes)), keep, inputs)
     if file and output and output.exists() and output.samefile(file):
         raise InputError("--output: would overwrite the cases")
@@ -121,9 +122,6 @@ def table(
             journal=journal,
             progress=progress,
         )
-    kind = kind or (
-        "json" if as_json else _FORMATS.get(output.suffix.lower() if output else "", "csv")
-    )
     content = {"csv": result.to_csv, "json": result.to_json, "latex": result.to_latex}[kind]()
     write_file(output, content)
     if journal:
@@ -161,7 +159,13 @@ def check(
     sheet = sheet_of(file, keep, inputs)
     with _workers(sheet, jobs, dask) as (executor, progress):
         judgement = checks.check(
-            sheet, rtol, atol=atol, time_limit=time_limit, executor=executor, progress=progress
+            sheet,
+            rtol,
+            atol=atol,
+            inputs=inputs,
+            time_limit=time_limit,
+            executor=executor,
+            progress=progress,
         )
     if as_json:
         print_json(judgement.to_json())
@@ -211,22 +215,6 @@ def _axes(axes: tuple[str, ...]) -> dict[str, list[str]]:
             raise InputError(f"--grid: expected KEY=VALUES, once for each key, not {quoted(axis)}")
         parsed[key] = axis_values(values, key)
     return parsed
-
-
-def axis_values(values: str, key: str) -> list[str]:
-    return [value for item in values.split(",") for value in _expanded(item.strip(), key)]
-
-
-def _expanded(item: str, key: str) -> list[str]:
-    """`first..last by step` as its values, and anything else as it is."""
-    if not (match := re.fullmatch(r"(\S+?)\s*\.\.\s*(\S+)(?:\s+by\s+(\S+))?", item)):
-        return [item]
-    first = rational(match[1], key)
-    last = rational(match[2], key)
-    step = positive(match[3] or 1, key)
-    if not 0 <= (count := (last - first) // step) < MAX_ROWS:
-        raise InputError(f"--grid: {quoted(item)} must hold from 1 to {MAX_ROWS:,} values")
-    return [decimals.shortest(first + i * step) for i in range(count + 1)]
 
 
 COMMANDS = table, check, cases

@@ -114,7 +114,7 @@ def showing_progress() -> Iterator[None]:
 
 
 def _shown(value: Enclosure, goal: Goal) -> str:
-    shown = value.show(goal.target_digits)
+    shown = value.show(max(goal.target_digits, 6))
     if isinstance(point := value.point, Fraction) and "±" in shown and height(point) < 200:
         return f"{text(point)} = {shown}"
     return shown
@@ -131,4 +131,7 @@ def _certainty(report: Report, goal: Goal) -> str:
     first = next(iter(report.values()))
     if _rounded(first, goal):
         return f"Correctly rounded to {goal.decimals} decimals."
-    return "Exact." if first.width == 0 else f"Certified digits: {first.digits}."
+    inexact = [value for value in report.values() if value.width]
+    if first.width == 0:
+        return "The first value is exact." if inexact else "Exact."
+    return f"Certified digits: {first.digits}."

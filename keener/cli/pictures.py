@@ -10,10 +10,11 @@ from exact.errors import InputError
 from keener import plots
 from keener.cases.cells import Inputs
 from keener.cases.checks import check
-from keener.cli.cases import axis_values, inputs_option, keep_option, rtol_option
+from keener.cli.cases import inputs_option, keep_option, rtol_option
 from keener.cli.options import arm_option, takes_problem
 from keener.cli.output import DONE, say
 from keener.problem import Problem
+from keener.shorthand import axis_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -55,11 +56,16 @@ def risk(problem: Problem, threshold: str | None, output: Path) -> int:
     default="discount",
     help='A parameter, such as "c1" or "A.theta1".  [default: discount]',
 )
-@click.option("--values", metavar="VALUES", default="0..1 by 0.02", help="[default: 0..1 by 0.02]")
+@click.option(
+    "--values",
+    metavar="VALUES",
+    help='As in "0..1 by 0.02".  [default: from 0 to 1, or to twice its own value]',
+)
 @_output_option
-def threshold(problem: Problem, against: str, values: str, output: Path) -> int:
+def threshold(problem: Problem, against: str, values: str | None, output: Path) -> int:
     """ξ* against the discount or another parameter."""
-    return _save(plots.plot_threshold(problem, against, axis_values(values, against)), output)
+    points = None if values is None else axis_values(values, against)
+    return _save(plots.plot_threshold(problem, against, points), output)
 
 
 @plot.command()

@@ -7,7 +7,6 @@ from exact.convolution import TIE_SHARE, Split
 from keener import decisions, thresholds
 from keener.cli.options import (
     arm_option,
-    digits_option,
     exact_option,
     json_option,
     prior_option,
@@ -112,21 +111,26 @@ def terms(
 @takes_problem
 @prior_option
 @click.option(
-    "--history", metavar="PULLS", default="", help='Pulls and their outcomes, as in "A:1 B:0 A:1".'
+    "--history",
+    metavar="PULLS",
+    multiple=True,
+    help='Pulls and their outcomes, as in "A:1 B:0 A:1".',
 )
-@digits_option
+@click.option("--digits", metavar="D", help="Start the comparison at D digits.  [default: 9]")
 @time_option
 @json_option
 def decide(
     problem: Problem,
     prior: str,
-    history: str,
+    history: tuple[str, ...],
     digits: str | None,
     time_limit: str | None,
     as_json: bool,
 ) -> int:
     """Which arm to pull next."""
-    action, report = decisions.decide(problem, prior, history, digits=digits, time_limit=time_limit)
+    action, report = decisions.decide(
+        problem, prior, " ".join(history), digits=digits, time_limit=time_limit
+    )
     goal = Goal.of(digits, None, None)
     if as_json:
         print_json({"action": action, **report.to_json(goal.target_digits)})

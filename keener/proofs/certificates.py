@@ -10,12 +10,11 @@ from exact.errors import InputError, quoted
 from exact.numbers import Number, rational, text, whole
 from keener.cases.quantities import Case
 from keener.files import FilePath, read_text
-from keener.problem import Problem, known_key
+from keener.problem import SETTINGS, Problem, known_key
 from keener.proofs import checker
 from keener.proofs.witnesses import Witness, cheapest_witness
 from keener.refine import DEFAULT_TIME_LIMIT, MAX_DIGITS, bits_for, refine, seconds
 from keener.report import Report
-from keener.thresholds import index_question
 from series import decimals
 from series.budget import Budget
 from series.enclosure import Enclosure
@@ -77,8 +76,13 @@ def certify(
     if (feasible := most_digits(max(budget.left, 0.1) / 2, wanted)) < wanted:
         raise TooHard(
             f"the checker can reach about {feasible} digits here, and this needs {wanted}"
+            if feasible
+            else "the arms are too weak, or have too many outcomes, for the checker"
         )
-    data, built = problem.to_dict(), {name: w.build() for name, w in witnesses(wanted).items()}
+    data, built = (
+        _as_checked(problem, CLAIMED[quantity]),
+        {name: w.build() for name, w in witnesses(wanted).items()},
+    )
     try:
         if relation:
             stated = {relation: text(bound)}
@@ -114,6 +118,13 @@ def read_certificate(path: FilePath) -> Any:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
+def _as_checked(problem: Problem, arms: str) -> dict[str, Any]:
+    """A certificate holds nothing that the checker does not read: no labels, and no other arm."""
+    data = problem.to_dict()
+    laws = {name: {k: v for k, v in data[name].items() if k != "labels"} for name in arms}
+    return laws | {key: data[key] for key in SETTINGS}
+
+
 def _parse(claim: str) -> tuple[str, str, Fraction]:
     match = _CLAIM.fullmatch(claim.strip())
     if not match or (quantity := known_key(match[1], CLAIMED)) is None:
@@ -128,20 +139,19 @@ def _digits_to_separate(
     problem: Problem, quantity: str, relation: str, bound: Fraction, budget: Budget
 ) -> int:
     """The digits that put the checker's enclosure on the claimed side of `bound`."""
-    if quantity == "threshold":
-        question, name = Case(problem).question(quantity), quantity
-    else:
-        question, name = index_question(problem.arm(CLAIMED[quantity]), problem.discount), "index"
+    question = Case(problem).question(quantity)
 
     def margin(report: Report) -> Interval:
-        return report[name] - bound if relation == ">" else bound - report[name]
+        return report[quantity] - bound if relation == ">" else bound - report[quantity]
 
     def missing_bits(report: Report) -> int:
         return 0 if margin(report).upper <= 0 or margin(report).digits >= 1 else 16
 
     report = refine(question, missing_bits, bits_for(6), budget)
     if (room := margin(report)).upper <= 0:
-        raise InputError(f"claim: it is false, since {quantity} = {report[name].show(20)}")
+        raise InputError(f"claim: it is false, since {quantity} = {report[quantity].show(20)}")
     if room.lower <= 0:
         raise TooHard(f"{quantity} is too close to {text(bound)[:40]} to tell which is larger")
-    return max(2, decimals.exponent(Fraction(max(report[name].upper, room.lower) / room.lower)) + 2)
+    return max(
+        2, decimals.exponent(Fraction(max(report[quantity].upper, room.lower) / room.lower)) + 2
+    )

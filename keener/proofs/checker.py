@@ -8,6 +8,7 @@ how to bound V: no number in it is trusted. All arithmetic is in integers and fr
 import hashlib
 import json
 import re
+import secrets
 import sys
 from collections import defaultdict
 from fractions import Fraction
@@ -57,14 +58,20 @@ def number(text: Any) -> Fraction:
 
 
 def size(*numbers: Fraction) -> int:
-    return max((abs(x.numerator) + x.denominator).bit_length() for x in (Fraction(1), *numbers))
+    """The bits of a common denominator and of the longest numerator."""
+    scale = 1
+    for x in numbers:
+        require((scale := lcm(scale, x.denominator)) < 1 << 50_000, "the numbers are too long")
+    return scale.bit_length() + max((x.numerator.bit_length() for x in numbers), default=0)
 
 
 def law(masses: Any, meter: Meter) -> list[Fraction]:
     require(isinstance(masses, list) and len(masses) <= MAX_OUTCOMES, "a law is too long")
     values = [number(mass) for mass in masses]
-    meter.charge(len(values), sum(size(x) for x in {Fraction(v.denominator) for v in values}))
-    require(min(values) >= 0 and sum(values) == 1, "probabilities must be positive and sum to 1")
+    meter.charge(len(values), size(*values))
+    require(
+        min(values) >= 0 and sum(values) == 1, "probabilities must not be negative, and sum to 1"
+    )
     return values
 
 
@@ -112,14 +119,16 @@ def exponents(ratios: list[Fraction], meter: Meter) -> list[int]:
             pending += [common := gcd(shared, n), shared // common, n // common]
         elif n > 1:
             base.append(n)
+    # The random low bits change no result. They keep a file from choosing keys that hash alike.
+    units = [(1 << 64 * (i + 2)) + secrets.randbits(60) for i in range(len(base))]
 
     def packed(n: int) -> int:
         key = 0
-        for i, b in enumerate(base):
+        for b, unit in zip(base, units, strict=True):
             meter.charge(1, n.bit_length())
             while n % b == 0:
                 meter.charge(1, n.bit_length())
-                n, key = n // b, key + (1 << 64 * i)
+                n, key = n // b, key + unit
         return key
 
     return [packed(ratio.numerator) - packed(ratio.denominator) for ratio in ratios]
@@ -200,8 +209,8 @@ def by_factors(masses: dict[int, Fraction], ratio: Bounds, witness: Any, meter: 
     c, t = number(witness["constant"]), number(witness["radius"])
     require(len(witness["down"]) + len(witness["up"]) <= MAX_OUTCOMES, "a factor is too long")
     a, b = ([number(x) for x in witness[side]] for side in ("down", "up"))
-    span = len(a) + len(b) + max(masses, default=0) - min(masses, default=0) + 1
-    bits = size(c, t, *ratio, *a, *b, *masses.values())
+    span = len(a) + len(b) + max([0, *masses]) - min([0, *masses]) + 1
+    bits = size(c, *a, *b, *masses.values()) + size(t, *ratio)
     meter.charge(span, span * bits)
     meter.charge(len(a) * len(b), 4 * bits)
     require(min(a + b, default=0) >= 0 < c and 1 <= t <= ratio[0], "a factor is out of range")
@@ -227,7 +236,7 @@ def by_factors(masses: dict[int, Fraction], ratio: Bounds, witness: Any, meter: 
 def scores(steps: Any, ratio: Bounds, meter: Meter) -> dict[int, Fraction]:
     """The law on whole steps with negative mean; V is the same for its mirror. Checks r as well."""
     pairs = list(zip(map(number, steps), law(list(steps.values()), meter), strict=True))
-    meter.charge(len(pairs), sum(size(score) for score, _ in pairs))
+    meter.charge(len(pairs), size(*(score for score, _ in pairs)))
     scale = lcm(*(score.denominator for score, _ in pairs))
     unit = Fraction(gcd(*(int(score * scale) for score, mass in pairs if mass)), scale)
     unit *= 1 if sum(score * mass for score, mass in pairs) < 0 else -1
@@ -243,13 +252,16 @@ def scores(steps: Any, ratio: Bounds, meter: Meter) -> dict[int, Fraction]:
 
 
 def index(arm: Any, discount: Fraction, witness: Any, meter: Meter) -> Bounds:
-    require(arm.keys() - {"family", "labels"} == KEYS[arm["family"]], "an arm has the wrong keys")
+    require(arm.keys() - {"family"} == KEYS[arm["family"]], "an arm has the wrong keys")
+    require(witness["method"] in ("none", "factors", "boundary", "states"), "an unknown method")
     if arm["family"] == "lattice":
+        require(witness["method"] == "factors", "a lattice law needs factors")
         ratio = number(witness["ratio"][0]), number(witness["ratio"][1])
         masses = {k: discount * mass for k, mass in scores(arm["steps"], ratio, meter).items()}
         return by_factors(masses, ratio, witness, meter)
     laws = outcomes(arm, meter)
-    if all(p == q for p, q in laws):
+    if witness["method"] == "none":
+        require(all(p == q for p, q in laws), "the two laws differ")
         return 1 - discount, 1 - discount
     atoms = [(discount * p, discount * q) for p, q in laws if discount * p * q]
     if witness["method"] == "factors":
@@ -267,10 +279,10 @@ def index(arm: Any, discount: Fraction, witness: Any, meter: Meter) -> Bounds:
 
 
 def enclose(problem: Any, quantity: str, witnesses: Any, meter: Meter) -> Bounds:
-    require(problem.keys() <= {"A", "B", "c1", "c2", "discount"}, "the problem has an unknown key")
+    arms = {"threshold": "AB", "index": "A", "index_A": "A", "index_B": "B"}[quantity]
+    require(problem.keys() == {*arms, "c1", "c2", "discount"}, "the problem has the wrong keys")
     c1, c2, discount = (number(problem[key]) for key in ("c1", "c2", "discount"))
     require(c1 > 0 and c2 > 0 and 0 <= discount <= 1, "a cost or the discount is out of range")
-    arms = {"threshold": "AB", "index": "A", "index_A": "A", "index_B": "B"}[quantity]
     a, *others = (index(problem[name], discount, witnesses[name], meter) for name in arms)
     if not others:
         return a
@@ -279,7 +291,7 @@ def enclose(problem: Any, quantity: str, witnesses: Any, meter: Meter) -> Bounds
 
 
 def digest(problem: Any, claim: Any) -> str:
-    """Catches any edit, even to another true claim. The proof does not rest on it."""
+    """Catches any edit to them, even to another true claim. The proof does not rest on it."""
     return hashlib.sha256(json.dumps([problem, claim], sort_keys=True).encode()).hexdigest()
 
 
@@ -310,7 +322,7 @@ def verify(certificate: Any) -> str:
         ValueError,
         RecursionError,
     ) as error:
-        raise Invalid(f"it is malformed ({type(error).__name__})") from None
+        raise Invalid(f"it is not a well-formed certificate: {repr(error)[:80]}") from None
     return statement(claim)
 
 
@@ -332,8 +344,9 @@ def parse(text: str) -> Any:
 
 if __name__ == "__main__":
     try:
+        require(len(sys.argv) == 2, "the usage is: python checker.py CERTIFICATE.json")
         with open(sys.argv[1], encoding="utf-8-sig") as file:  # noqa: PTH123
             document = parse(file.read(MAX_CHARACTERS + 1))
         print(f"Proved: {verify(document)}\nfor {json.dumps(document['problem'])}")
-    except (Invalid, IndexError, OSError, ValueError, RecursionError) as failure:
+    except (Invalid, OSError, ValueError, RecursionError) as failure:
         sys.exit(f"Not proved: {failure}")

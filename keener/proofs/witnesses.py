@@ -47,7 +47,7 @@ def _witnesses(arm: Experiment, discount: Fraction, digits: int) -> Iterator[Wit
     series, lattice = Series(arm, discount), arm.lattice
     if lattice and lattice.span <= MAX_OUTCOMES and (discount or isinstance(arm, Lattice)):
         places = digits + 2 + math.ceil(0.31 * (series.guard - 20) + math.log10(lattice.span + 1))
-        bits, span = 7 * places + height(lattice.ratio.upper), lattice.span + 1
+        bits, span = 14 * places + height(lattice.ratio.upper), lattice.span + 1
         work = cost(2 * span, 2 * span * bits) + cost(span * span, 4 * bits)
         yield Witness(
             work if bits < MAX_BITS else math.inf, lambda: _factors(arm, lattice, discount, places)

@@ -27,6 +27,8 @@ class Lattice(Atomic):
             )
         if not isinstance(normalize, bool):
             raise InputError(f"normalize: must be true or false, not {quoted(normalize)}")
+        if any(isinstance(mass, Mapping) for mass in steps.values()):
+            raise InputError('steps: a fractional score needs quotes, as in "0.5" = 0.25')
         scores = [rational(score, "steps") for score in steps]
         if len(set(scores)) < len(scores):
             raise InputError("steps: a score appears twice")
