@@ -19,5 +19,6 @@ def aliasing(transform: Callable[[acb], acb], period: Fraction) -> arb:
 
 def long_period(transform: Callable[[acb], acb], bits: int) -> Fraction:
     """A period, at least 8, whose aliasing is a small part of 2^−bits."""
-    excess = bits + 5 + magnitude(aliasing(transform, Fraction(1)))
+    at_one = aliasing(transform, Fraction(1))
+    excess = bits + 5 + (magnitude(at_one) if at_one.is_finite() else 10)
     return Fraction(max(8, math.ceil(excess * math.log(2) / _TILT)))

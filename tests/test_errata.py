@@ -112,3 +112,8 @@ def test_the_fourier_sum_with_poor_sizes(sizes, monkeypatch):
     total = Fourier(Series(Normal(0.6, 0), Fraction(1)), Fraction("0.32")).sum(30, Budget(60)).total
     with precision(100):
         assert keener.index(Normal(1, 0)) in Interval.exp(-total)
+
+
+def test_smoothing_an_arm_whose_transform_needs_many_bits():
+    arm = keener.Gamma(1, 1 - Fraction(1, 10**40), "1e400")
+    assert_near(keener.index(arm, smooth=1, digits=10), "1.0000000000")

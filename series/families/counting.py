@@ -18,7 +18,7 @@ from series.families.categorical import Bernoulli
 from series.families.experiment import Cell, Experiment, Reduction
 
 MAX_COUNT = 10**18
-_MAX_LISTED_TRIALS, _MAX_LISTED_BITS = 500, 20_000
+_MAX_LISTED_BITS = 1_000_000  # of all the probabilities of a binomial law that we list
 _MAX_CELLS = 20_000
 
 
@@ -47,7 +47,7 @@ class Binomial(Experiment):
         if self.trial.uninformative or not self.trial.finite.atoms:
             return self.trial.finite
         count, bits = self.trials, height(self.theta1) + height(self.theta2)
-        if count > 1 and (count > _MAX_LISTED_TRIALS or count * bits > _MAX_LISTED_BITS):
+        if count > 1 and count * count * bits > _MAX_LISTED_BITS:
             return None
         theta1, theta2 = (
             [math.comb(count, k) * s**k * (1 - s) ** (count - k) for k in range(count + 1)]

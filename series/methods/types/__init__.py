@@ -11,6 +11,11 @@ _MOST_OUTCOMES = 6
 _NUMPY_IMPORT_SECONDS = 0.08
 
 
+def most_types(bits: int) -> int:
+    """How many types, of two balls each, fit in memory."""
+    return MAX_BYTES // (220 + bits // 4)
+
+
 class Types(Method):
     name = "types"
 
@@ -28,9 +33,9 @@ class Types(Method):
         longest, outcomes = depth / decay + 1, len(self.arm.finite.atoms)
         spread = min(0.5 * math.sqrt(longest * depth), 0.4 * longest) + 1
         first, second = outcomes // 2, outcomes - outcomes // 2
-        pairs = longest * spread**first / math.factorial(first) ** 2
-        listed = longest * spread ** (second - 1) / math.factorial(second - 1) ** 2
-        if listed * 2 * (110 + bits / 8) > MAX_BYTES or longest ** (second - 1) > 10**6:
+        pairs = longest * spread**first / math.factorial(first) ** 1.5
+        listed = longest * spread ** (second - 1) / math.factorial(second - 1)
+        if listed * (first / second + 0.5) > most_types(bits) or longest ** (second - 1) > 10**6:
             return math.inf
         operations = 6 * pairs + 6 * listed + 800 * longest + longest**second / 8
         return _NUMPY_IMPORT_SECONDS + operations * multiplication_cost(bits)
