@@ -81,7 +81,7 @@ def test_stirlings_bound_holds_at_complex_points(count):
             t = acb(x - 1, rng.uniform(-x, x) * rng.randrange(2))
             k = t * ball(slope) - reach * acb(rng.random() * 2).exp_pi_i()
             mass = (count.bases(t, [k])[0] + k * eta + t * psi).exp()
-            bound = bounds.increment(arb(x), reach - bounds.offset) / bounds.sides[0][0]
+            bound = bounds.masses(arb(x), reach - bounds.offset, 0)
             worst = worst.max(abs(mass) / bound)
     assert 0.3 < worst < 1
 

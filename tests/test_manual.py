@@ -31,10 +31,10 @@ def beside_the_examples(run):
 
 @pages_with("pycon")
 def test_python_examples(page, beside_the_examples):
-    session = doctest.DocTestParser().get_doctest(
+    examples = doctest.DocTestParser().get_doctest(
         "".join(blocks(page, "pycon")), {}, page.name, None, 0
     )
-    assert doctest.DocTestRunner().run(session).failed == 0
+    assert doctest.DocTestRunner().run(examples).failed == 0
 
 
 @pages_with("console")

@@ -68,7 +68,7 @@ def ladder(problem: Problem, arm: str, heights: str | None, goal: Goal, as_json:
 @arm_option
 @takes_goal
 def constants(problem: Problem, arm: str, goal: Goal, as_json: bool) -> int:
-    """Siegmund's ν, information numbers, and λ, H and K of a score law."""
+    """Siegmund's ν, information numbers, and BLAST's λ, H and K."""
     captions = {
         "overshoot": "overshoot ν",
         "lambda": "λ",

@@ -40,7 +40,7 @@ def certify(
     time_limit: str | None,
     as_json: bool,
 ) -> int:
-    """Write a certificate that a short, independent program can check."""
+    """Write a certificate for an independent checker."""
     source = click.get_current_context().params["file"]
     paths = [Path(path).resolve() for path in (source, output, latex) if path]
     if len(set(paths)) < len(paths):

@@ -55,7 +55,7 @@ class Blocks(CountMethod):
         )
         words, blocks = 2 * terms.bit_length(), 1.7 * (terms.bit_length() - head.bit_length() + 1)
         wide = bits + 3 * terms.bit_length()
-        rows, columns = (bits + terms.bit_length() / 2) / 2.2, bits / 7 + 2
+        rows, columns = (bits + int(terms * slope).bit_length() / 2) / 2.2, bits / 7 + 2
         if words * 2 * rows * columns * (100 + wide / 3) > MAX_BYTES:
             return math.inf
         values = len(window(sides[0].law, slope, bits))

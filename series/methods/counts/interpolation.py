@@ -55,21 +55,24 @@ class Bounds:
             ball(max(k.first + len(k.weights) - slope for k in kernels))
         )
         self.sides = [
-            (1 + total(map(abs, kernel.weights)), *kernel.count.divergence(slope))
+            (ball(slope % 1) + total(map(abs, kernel.weights)), *kernel.count.divergence(slope))
             for kernel in kernels
         ]
 
-    def increment(self, least_n: arb, most_theta: arb) -> arb | None:
+    def masses(self, least_n: arb, most_theta: arb, length: int) -> arb | None:
         """For Re n ≥ x + 1 and |θ| ≤ Θ − J, with Θ ≤ vx/2, Stirling's formula gives
 
-        |Xₙ − Xₙ₋₁| ≤ (1 + Σ|cᵢ|)·(πvx)^(−1/2)·exp(−xD + Θ|D′| + (Θ² + 1/4)/(vx)).
+        |g| ≤ (πvx)^(−1/2)·exp(−xD + Θ|D′| + (Θ² + 1/4)/(vx)). A block of this `length` counts g
+        at most length·Σ|cᵢ| times, and once for each of at most length·{κ} + 1 up steps.
         """
         x, theta = least_n - 1, most_theta + self.offset
         spread = self.variance * x
         if not 2 * theta <= spread:
             return None
         shared = ((theta * theta + 0.25) / spread).exp() / (arb.pi() * spread).sqrt()
-        return shared * total(c * (theta * abs(slope) - x * d).exp() for c, d, slope in self.sides)
+        return shared * total(
+            (c * length + 1) * (theta * abs(slope) - x * d).exp() for c, d, slope in self.sides
+        )
 
     def along(self, start: int, length: int) -> Iterator[Ellipse]:
         """Choices for interpolation in n on [L, M], with θ in [0, 1]."""
@@ -77,17 +80,18 @@ class Bounds:
         for radius in map(arb, _ELLIPSES):
             axis = half * (radius + 1 / radius) / 2
             least = start + half - axis
-            if (bound := self.increment(least, arb(1))) is not None:
-                yield _ellipse(radius, length * bound * _weight_bound(least, half + axis + 1))
+            if (bound := self.masses(least, arb(1), length)) is not None:
+                yield _ellipse(radius, bound * _weight_bound(least, half + axis + 1))
 
     def across(self, start: int, length: int, along_nodes: int) -> Iterator[Ellipse]:
         """Choices for interpolation in θ on [0, 1], after that in n."""
         lebesgue = 1 + 2 * arb(along_nodes).log() / arb.pi()
-        factor = length * lebesgue * _weight_bound(arb(start), arb(length + 1))
+        factor = lebesgue * _weight_bound(arb(start), arb(length + 1))
         middle = magnitude(self.variance * start) // 2
         for power in {1, *range(max(1, middle - 2), middle + 7)}:
             radius = arb(2) ** power * 0.75
-            if (bound := self.increment(arb(start), 0.5 + (radius + 1 / radius) / 4)) is not None:
+            reach = 0.5 + (radius + 1 / radius) / 4
+            if (bound := self.masses(arb(start), reach, length)) is not None:
                 yield _ellipse(radius, factor * bound)
 
 

@@ -33,7 +33,7 @@ class Types(Method):
         longest, outcomes = depth / decay + 1, len(self.arm.finite.atoms)
         spread = min(0.5 * math.sqrt(longest * depth), 0.4 * longest) + 1
         first, second = outcomes // 2, outcomes - outcomes // 2
-        pairs = longest * spread**first / math.factorial(first) ** 1.5
+        pairs = longest * spread**first / math.pow(math.factorial(first), 1.5)
         listed = longest * spread ** (second - 1) / math.factorial(second - 1)
         if listed * (first / second + 0.5) > most_types(bits) or longest ** (second - 1) > 10**6:
             return math.inf
