@@ -75,6 +75,7 @@ class Series:
         self.experiment, self.discount, self.halves = experiment, discount, halves
         # Not cached properties: in Python 3.11 those hold a lock, which deadlocks with precision.
         self.guard, self._decay = self._lost_bits(), arb(0)
+        self._reduced: Series | None = None
 
     @cached_property
     def reduction(self) -> Reduction | None:
@@ -84,7 +85,9 @@ class Series:
         """The series with no discount and no idle step, where there is one; else this series."""
         if self.reduction is None:
             return self
-        return Series(Atoms(self.reduction.law), Fraction(1), self.halves)
+        if self._reduced is None:
+            self._reduced = Series(Atoms(self.reduction.law), Fraction(1), self.halves)
+        return self._reduced
 
     def restored(self, sums: Sums) -> Sums:
         """From the sums of the `reduced` series to ours."""

@@ -1,7 +1,7 @@
 """The sweeps of the grid method, in doubles.
 
-Each sweep adds and multiplies positive numbers only, at most `taps` + 4 times along any path, so
-after k sweeps a value is within the factor (1 ± 2⁻⁵²)^(k·(taps + 4)) of an exact bound.
+Each sweep adds and multiplies positive numbers only, at most `taps` + 20 times along any path, as
+does the start. So after k sweeps a value is within (1 ± 2⁻⁵²)^((k+1)(taps + 20)) of an exact bound.
 """
 
 import contextlib
@@ -144,16 +144,12 @@ class Bellman:
                 other, value = self._point(j)
                 slope = Interval.of((value - most) / (other - odds))
                 intercept = Interval.of((other * most - odds * value) / (other - odds))
-                g1 &= (
-                    Interval(slope.lower, math.inf)
-                    if j > high
-                    else Interval(-math.inf, slope.upper)
-                )
-                g2 &= (
-                    Interval(-math.inf, intercept.upper)
-                    if j > high
-                    else Interval(intercept.lower, math.inf)
-                )
+                if j > high:
+                    g1 &= Interval(slope.lower, math.inf)
+                    g2 &= Interval(-math.inf, intercept.upper)
+                else:
+                    g1 &= Interval(-math.inf, slope.upper)
+                    g2 &= Interval(intercept.lower, math.inf)
             return Shares(g1, g2, Interval(Interval.of(least).lower, Interval.of(most).upper))
 
     def _neighbours(self, low: int, high: int) -> Iterable[int]:
