@@ -70,6 +70,21 @@ def test_blocks_spell_the_boundary(slope, terms, head):
     assert all(word.length <= start for start, word in pieces)
 
 
+@pytest.mark.parametrize("columns", [3, 40, 41, 85])
+def test_the_moments_of_a_word_are_its_sums(columns):
+    slope = Fraction(11, 37)
+    word = boundary_word(slope, 30)
+    with precision(200):
+        found = Moments(4, columns, Budget(60)).of(word)
+    for matrix, counted in ((found.up, letters(word)), (found.every, [1] * word.length)):
+        points = [(Fraction(i, word.length), i * slope % 1) for i, c in enumerate(counted, 1) if c]
+        assert (matrix.nrows(), matrix.ncols()) == (4, columns)
+        for u, row in enumerate(matrix.tolist()):
+            for v, entry in enumerate(row):
+                assert sum(x**u * theta**v for x, theta in points) in interval(entry)
+                assert entry.rad() < 2.0**-100
+
+
 def test_the_boundary_is_exact_beside_a_fraction():
     for nudge, floor in ((1, 4), (-1, 5)):
         arm = Bernoulli(Fraction(2, 3) - Fraction(nudge, 10**60), "1/3")

@@ -15,6 +15,8 @@ from keener.exact.numbers.polynomials import product
 
 from ...engine.budget import Budget
 
+_STRIP_COLUMNS = 40  # Arb multiplies wider matrices in a way that gains nothing from zeros
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Word:
@@ -112,14 +114,30 @@ class Moments:
     def _of_parts(self, left: Word, right: Word) -> WordMoments:
         """In units of the left part's length, the right part starts at 1, and higher by a drift."""
         higher = shift_matrix(ball(left.drift), self.columns, self.columns).transpose()
-        to_left_units = _powers(arb(right.length) / left.length, self.rows)
-        to_own_units = _powers(arb(left.length) / (left.length + right.length), self.rows)
+        to_left_units = _scale_matrix(arb(right.length) / left.length, self.rows)
+        to_own_units = _scale_matrix(arb(left.length) / (left.length + right.length), self.rows)
 
         def joined(first: arb_mat, second: arb_mat) -> arb_mat:
-            later = self._pascal * _with_rows_scaled(second * higher, to_left_units)
-            return _with_rows_scaled(first + later, to_own_units)
+            strips = zip(_strips(first), _strips(second * higher), strict=True)
+            sums = (early + self._pascal * (to_left_units * late) for early, late in strips)
+            return _side_by_side([to_own_units * strip for strip in sums])
 
         return WordMoments(*map(joined, self._known[left], self._known[right]))
+
+
+def _strips(matrix: arb_mat) -> list[arb_mat]:
+    if matrix.ncols() <= _STRIP_COLUMNS:
+        return [matrix]
+    rows = matrix.tolist()
+    starts = range(0, matrix.ncols(), _STRIP_COLUMNS)
+    return [arb_mat([row[start : start + _STRIP_COLUMNS] for row in rows]) for start in starts]
+
+
+def _side_by_side(strips: list[arb_mat]) -> arb_mat:
+    if len(strips) == 1:
+        return strips[0]
+    rows = zip(*(strip.tolist() for strip in strips), strict=True)
+    return arb_mat([[entry for part in row for entry in part] for row in rows])
 
 
 def _pascal_triangle(size: int) -> fmpz_mat:
@@ -127,13 +145,12 @@ def _pascal_triangle(size: int) -> fmpz_mat:
     return fmpz_mat([[math.comb(u, j) for j in range(size)] for u in range(size)])
 
 
-def _powers(base: arb, count: int) -> list[arb]:
-    return [base**exponent for exponent in range(count)]
-
-
-def _with_rows_scaled(matrix: arb_mat, factors: list[arb]) -> arb_mat:
-    rows = zip(factors, matrix.tolist(), strict=True)
-    return arb_mat([[factor * entry for entry in row] for factor, row in rows])
+def _scale_matrix(scale: arb, size: int) -> arb_mat:
+    """The matrix that takes the moments of x to those of scale·x."""
+    diagonal = arb_mat(size, size)
+    for degree in range(size):
+        diagonal[degree, degree] = scale**degree
+    return diagonal
 
 
 def shift_matrix(shift: arb, rows: int, columns: int) -> arb_mat:
