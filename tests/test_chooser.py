@@ -181,6 +181,17 @@ def test_pilots_add_little(clock):
     assert cubic(300) < clock.now < 1.2 * cubic(300)
 
 
+def test_a_brief_run_has_no_pilot(clock):
+    choose([Model("m", clock, cubic)], 70, Budget(30))
+    assert clock.now == cubic(70)
+
+
+def test_a_run_that_was_thought_brief_and_is_stopped_is_made_again(clock):
+    choice = choose([Model("m", clock, cubic, error=30)], 200, Budget(30))
+    assert (bits_of(choice), choice.stand_in) == (200, False)
+    assert clock.now < 1.5 * cubic(200)
+
+
 @pytest.mark.parametrize("factor", [1 / 100, 100])
 def test_real_methods_under_wrong_estimates(monkeypatch, factor):
     for kind in METHODS.values():

@@ -78,6 +78,8 @@ class Chooser(Generic[Result]):
 
     def _pursue(self, candidate: Candidate[Result], turn: float) -> Run[Result] | None:
         """Run pilots until the clock says whether the goal fits, and then run to it if it does."""
+        if run := self._dash(candidate):
+            return run
         fits = candidate.fits(self.goal, self._room)
         while self._prepare(candidate, self.goal, fits):
             fits = candidate.fits(self.goal, self._room)
@@ -90,6 +92,15 @@ class Chooser(Generic[Result]):
             return run
         self.hurried |= not (run and self._spared(before))
         return None
+
+    def _dash(self, candidate: Candidate[Result]) -> Run[Result] | None:
+        """A run that should be brief needs no pilot, if it is stopped before much time is lost."""
+        left = self.budget.left
+        is_brief = left / (2 * _DOUBT) <= candidate.forecast(self.goal) < left / _STEP**2
+        if not is_brief or candidate.method.anytime or not candidate.method.interruptible:
+            return None
+        run = self._try(candidate, self.goal, left / (2 * _STEP))
+        return run if run and run.bits >= self.goal else None
 
     def _get_furthest(self) -> None:
         """Spend the time left on the most bits that fit, planning anew after each run."""
@@ -177,9 +188,15 @@ class Chooser(Generic[Result]):
         seconds = max(2 * forecast / _DOUBT, min(2 * forecast, left / _STEP**2))
         if seconds > left / 2 or not (candidate.method.interruptible or forecast <= _BLIND_SECONDS):
             return False
-        if not self._keep(candidate, least, Budget(seconds + candidate.import_seconds)):
-            candidate.ceiling = self.goal  # so brief a test rules out no run
+        self._try(candidate, least, seconds)
         return True
+
+    def _try(self, candidate: Candidate[Result], bits: int, seconds: float) -> Run[Result] | None:
+        """A run with so few `seconds` that its overrun rules out no other."""
+        run = self._keep(candidate, bits, Budget(seconds + candidate.import_seconds))
+        if run is None:
+            candidate.ceiling = self.goal
+        return run
 
     def _run(
         self, candidate: Candidate[Result], bits: int, turn: float = math.inf
