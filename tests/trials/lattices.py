@@ -56,7 +56,7 @@ def check_matrix(trial):
         for b in letters
     }
     rows = [" ".join([a, *(str(scores[a, b]) for b in letters)]) for a in letters]
-    file = trial.saved("scores.mat", trial.noted("\n".join([" ".join(letters), *rows])))
+    file = trial.saved("scores.mat", trial.noted("\n".join([" ".join(letters), *rows, ""])))
     background = {letter: trial.choice([1, 2, 3, draws.scale(trial)]) for letter in letters}
     written = " ".join(f"{letter}:{mass}" for letter, mass in background.items())
     words = ["constants", "--matrix", file, "--background", written, "--time-limit", TIME_LIMIT]
