@@ -5,6 +5,7 @@ import random
 import tracemalloc
 from fractions import Fraction
 
+import mpmath
 import pytest
 from flint import acb, arb, fmpq_poly
 from hypothesis import assume, given
@@ -289,6 +290,17 @@ def test_the_tie_allows_for_passes_that_stop_at_different_terms(monkeypatch):
 def test_the_exponential_integral_of_a_wide_ball():
     with precision(100):
         assert harmonic._exponential_integral(arb(0.5, 0.01)).contains(arb(0.505).expint(1))
+
+
+@pytest.mark.parametrize("x", ["1e-200", "0.3", "80", "99.9", "100.1", "1e9"])
+def test_the_exponential_integral_against_mpmath(x):
+    with mpmath.workdps(200):
+        written = mpmath.nstr(mpmath.e1(mpmath.mpf(x)), 190)
+    with precision(100):
+        found = harmonic._exponential_integral(arb(x))
+    with precision(700):
+        assert found.contains(arb(written))
+    assert found.rad() < 2.0**-88
 
 
 @pytest.mark.parametrize("part", ["tail", "sum"])

@@ -41,8 +41,14 @@ def remainder(z: arb, rate: arb) -> arb:
 
 
 def _exponential_integral(x: arb) -> arb:
-    """E₁ at the midpoint, where Arb keeps its accuracy, and |E₁′| ≤ 1/x for the rest."""
+    """E₁ at the midpoint, where Arb keeps its accuracy, and |E₁′| ≤ 1/x for the rest.
+
+    It is taken as −Ei(−x), since Arb's `expint` can need minutes when x is near the precision.
+    """
+    if x > ctx.prec:
+        whole_value = error_term((-x).exp() / x)  # 0 < E₁(x) < e^−x/x
+        return within(whole_value)
     cancelled_bits = math.ceil(3 * min(float(x), ctx.prec))
     with precision(ctx.prec + cancelled_bits):
         off_centre = error_term(x.rad() / x)
-        return x.mid().expint(1) + within(off_centre)
+        return -(-x.mid()).ei() + within(off_centre)
