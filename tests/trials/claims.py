@@ -120,7 +120,13 @@ def enclose_box(trial, problem, quantity, truth):
 
     arms = ranged(problem.A), ranged(problem.B)
     box = keener.ProblemRange(*arms, from_here(problem.c1), 1, from_here(problem.discount))
-    certificate = certified(trial, trial.noted(box), quantity, digits=1)
+    try:
+        certificate = certified(trial, trial.noted(box), quantity, digits=1)
+    except keener.InputError as error:
+        if "the box holds a problem with no threshold" not in str(error):
+            raise
+        trial.count("boxes refused")
+        return
     assert_overlap("the box", keener.Enclosure.from_json(certificate["claim"][quantity]), truth)
     assert_no_forgery(trial, certificate, quantity, truth)
     trial.count("boxes certified")

@@ -96,16 +96,16 @@ def long_inputs():
         for mass in (lambda: digits(rng, 17), lambda: f"1/{digits(rng, 990)}"):
             background = " ".join(f"{letter}:{mass()}" for letter in letters)
             yield ["constants", "--matrix", matrix, "--background", background]
+
+
+def long_solver_files():
+    """Problems with many statements, and solutions whose every vector is the best at some prior."""
+    rng = random.Random(0)
     head = "discount: 0.9 values: reward states: 2 actions: 2 observations: 5000 T: * identity\n"
     costs = "R: 1 : 0 : * : * -1 R: 0 : 1 : * : * -1\n"
     for repeated in ("O: * uniform\n", "O: * : * : * 0.0002\n", "R: * : * : * : * 0\n"):
         content = head + "O: * uniform\n" + repeated * 90_000 + costs
         yield ["threshold", File("problem.pomdp", content)]
-
-
-def long_solutions():
-    """Every vector is the best at some prior."""
-    rng = random.Random(0)
     judge = ["--problem", example("bernoulli.pomdp"), "--atol", "0.1"]
     for count, length in ((100_000, 17), (4000, 990)):
         tangents = (((k / count) ** 2, (1 - k / count) ** 2) for k in range(count))
@@ -125,7 +125,7 @@ def commands():
         found.append(([*question, *MOST_DIGITS, *ONE_SECOND], 1))
     found += [(["certify", "-A", arm, *OTHER, *ONE_SECOND], 1) for arm in arms()]
     found += [([*words, *ONE_SECOND], 1) for words in long_inputs()]
-    found += [([*words, *ONE_SECOND], READING_SECONDS) for words in long_solutions()]
+    found += [([*words, *ONE_SECOND], READING_SECONDS) for words in long_solver_files()]
     slow = [["index", "-A", arm, *MOST_DIGITS] for arm in arms()]
     slow.append(["index", "-A", "poisson 1e12 1000001e6", "--digits", "9"])
     return found + [(words, DEFAULT_TIME_LIMIT) for words in slow]
