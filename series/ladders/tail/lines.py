@@ -17,6 +17,7 @@ from .problem import TailProblem
 
 _RUNGS_PER_OCTAVE = 16  # the sizes that we choose among
 _MOST_OCTAVES = 32
+_TERMS_PER_OCTAVE = 1500  # of φ, that planning may evaluate
 _INFINITE = arb("inf")
 
 
@@ -92,8 +93,9 @@ class TwoLines:
         return TrapezoidGrid(step, outer_nodes, outer_nodes + floor((inner - outer) / step) + 1)
 
     def _weight(self, outer: arb) -> arb:
-        """About ∫|W|·|φ|^K dv/π up to Y, from three samples an octave."""
-        ratio = arb(2) ** (arb(1) / 3)
+        """About ∫|W|·|φ|^K dv/π up to Y, from three samples an octave, or fewer if φ is dear."""
+        per_octave = min(3, _TERMS_PER_OCTAVE / self.problem.terms)
+        ratio = arb(2) ** (1 / arb(per_octave))
         count = floor((16 * outer / (self.root - self.c)).log() / ratio.log()) + 1
         while len(self._weights) <= count:
             height = (self.root - self.c) / 16 * ratio ** len(self._weights)
