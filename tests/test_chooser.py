@@ -170,6 +170,23 @@ def test_a_long_run_that_cannot_be_interrupted_is_not_risked(clock):
     assert clock.now == 0
 
 
+def test_a_run_that_cannot_be_interrupted_allows_for_steps_in_its_cost(clock):
+    """As FLINT's roots do, it works at the next power of two."""
+
+    class Unstoppable(Model):
+        interruptible = False
+
+        def _run(self, bits, budget):
+            clock.now += self.seconds(2 ** (bits - 1).bit_length())
+            return bits
+
+    method = Unstoppable("m", clock, lambda bits: 1e-4 * bits**1.5)
+    for limit in range(10, 200, 3):
+        budget = Budget(limit)
+        assert method.seconds(bits_of(choose([method], 10**6, budget))) > limit / 20
+        assert budget.left > 0
+
+
 def test_a_method_that_is_far_too_slow_costs_little(clock):
     hopeless = Model("hopeless", clock, lambda bits: 0.4 * bits)
     alone = bits_of(choose([Model("m", clock, cubic)], 120, Budget(1)))

@@ -15,6 +15,7 @@ from .pace import Candidate
 _QUICK_SECONDS = 0.002  # to look for a cheaper method would take longer
 _FLOOR_SECONDS = 0.01  # so short a first run may start however late it is
 _BLIND_SECONDS = 0.5  # the longest estimate that we test without being able to interrupt the run
+_LATE_SECONDS = 2  # so short a run ends only a little late, even if it overruns
 _ROOM = 0.7  # the part of the time left that a run is planned to take, at most
 _DOUBT = 100  # an estimate that no run has tested may be this many times too high or too low
 _STEP = 8  # a pilot is at least this many times cheaper than the run that it prepares
@@ -71,18 +72,19 @@ class Chooser(Generic[Result]):
     def _known(self) -> int:
         return max([0, *(run.bits for run in self.runs)])  # a run may give less than none
 
-    @property
-    def _room(self) -> float:
-        begun = any(candidate.tried for candidate in self.candidates)
-        return max(_ROOM * self.budget.left, 0 if begun else _FLOOR_SECONDS)
+    def _room(self, candidate: Candidate[Result]) -> float:
+        """The seconds to plan a run for. One that cannot be stopped needs a wider margin."""
+        begun = any(other.tried for other in self.candidates)
+        room = max(_ROOM * self.budget.left, 0 if begun else _FLOOR_SECONDS)
+        return room if candidate.method.interruptible else min(room, max(room / 2, _LATE_SECONDS))
 
     def _pursue(self, candidate: Candidate[Result], turn: float) -> Run[Result] | None:
         """Run pilots until the clock says whether the goal fits, and then run to it if it does."""
         if run := self._dash(candidate):
             return run
-        fits = candidate.fits(self.goal, self._room)
+        fits = candidate.fits(self.goal, self._room(candidate))
         while self._prepare(candidate, self.goal, fits):
-            fits = candidate.fits(self.goal, self._room)
+            fits = candidate.fits(self.goal, self._room(candidate))
         before = self.budget.left
         if not fits:
             self.hurried = True
@@ -121,7 +123,7 @@ class Chooser(Generic[Result]):
         timed = max(self.candidates, key=lambda other: other.last_seconds)
         is_telling = timed.last_seconds > _FLOOR_SECONDS and not candidate.last_bits
         slowness = max(timed.pace, 1) if is_telling else 1
-        return candidate.most_bits(self._room / slowness - candidate.import_seconds)
+        return candidate.most_bits(self._room(candidate) / slowness - candidate.import_seconds)
 
     def _gamble(self) -> bool:
         """With no digit to show, give all the time to the least run that might give one."""
