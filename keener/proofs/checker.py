@@ -925,6 +925,7 @@ def by_fourier(arm: Data, discount: Fraction, witness: Data, meter: Meter) -> Bo
     low = Fraction(0)  # of 2 pi T(1/k)
     high = Fraction(0)
     for level, n in enumerate(counts):
+        meter.charge(n * SAMPLE_WORK, 2 * plane.bits + level)
         is_last = level == len(counts) - 1
         sign = 1 if is_last else -1
         least, most = level_sum(samples.at_level(level), sign, Fraction(1 << level, k), n)
@@ -1045,7 +1046,6 @@ class CosineIntegrals:
             self.turns.append([turn * turn for turn in self.turns[-1]])
         powers = self.roots
         for m in count(0, 1 << level):
-            self.plane.meter.charge(SAMPLE_WORK, 2 * self.plane.bits + level)
             if m not in self.known:
                 s = self.plane.at(Fraction(1, 2), Fraction(m, self.k))
                 distance = self.plane.at(1) - self.phi(s, powers).times(self.discount)
