@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from flint import fmpq_poly, fmpz_poly
+from flint import arb, fmpq_poly, fmpz_poly
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from support import EVERYDAY, REVEALING, TIED, assert_agree, categoricals, enumerated_term, simple
@@ -19,6 +19,7 @@ from keener import Bernoulli, Categorical, Interval, Lattice, Problem
 from keener.exact.laws.wiener_hopf import algebraic_index
 from keener.exact.numbers import polynomials
 from keener.exact.numbers.algebraic import Algebraic
+from keener.exact.numbers.balls import precision
 from keener.exact.numbers.errors import quoted
 from keener.exact.numbers.ratios import common_powers, exponent_vectors
 
@@ -166,6 +167,24 @@ def test_a_rational_power_of_an_irrational_tilt():
         (-2, True),
         (0, True),
     ]
+
+
+@pytest.mark.parametrize("gap", [Fraction(1), Fraction(1, 10**200), Fraction(-1, 10**200)])
+def test_the_logarithm_of_a_number_near_one(gap):
+    top, bottom = (1 + 2 * gap).as_integer_ratio()
+    root = Algebraic((-top, 0, bottom), Fraction(1, 2), Fraction(2))
+    with precision(53):
+        found = 2 * root.log(), Algebraic.of(1 + 2 * gap).log()
+    with precision(2000):
+        truth = (arb(top) / bottom).log()
+    assert all(value.contains(truth) and value.rel_accuracy_bits() > 45 for value in found)
+
+
+def test_the_spacing_of_a_lattice_with_tiny_steps():
+    gap = Fraction(1, 10**200)
+    with precision(53):
+        spacing = Bernoulli(1, 1 - gap).walk.lattice.spacing()
+        assert_agree(spacing * 10**200, 1, 1e-14)
 
 
 def test_a_score_law_with_a_rational_tilt_is_a_bernoulli_arm():

@@ -136,7 +136,13 @@ class Algebraic:
         return ball(lower).union(ball(upper))
 
     def log(self) -> arb:
-        return self.ball().log()
+        """With full relative accuracy near 1 too."""
+        extra = 32
+        while True:
+            lower, upper = self.narrowed(ctx.prec + extra)
+            if upper - lower <= min(abs(lower - 1), abs(upper - 1)) / 2**ctx.prec:
+                return log(lower).union(log(upper))
+            extra *= 4
 
     def conjugates(self) -> list[acb]:
         """All roots of the minimal polynomial, this one first."""
