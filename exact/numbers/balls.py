@@ -84,6 +84,11 @@ def total(balls: Iterable[arb]) -> arb:
     return sum(balls, arb(0))
 
 
+def narrower(new: arb, old: arb) -> arb:
+    """Of two balls round one value. One that is not finite says nothing."""
+    return new if new.is_finite() and not (old.is_finite() and old.rad() < new.rad()) else old
+
+
 def midpoint(value: arb) -> Fraction:
     mantissa, exponent = value.mid().man_exp()
     return to_fraction(mantissa * fmpq(2) ** int(exponent))

@@ -1,13 +1,12 @@
 """A table as a pandas DataFrame, with numbers as numbers."""
 
 import contextlib
-import importlib
 import math
 from typing import Any
 
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.locks import IMPORTING
+from keener.exact.numbers.locks import imported
 from keener.exact.numbers.reading import rational
 from keener.formats.cells import ENDS, VALUE, Cells, is_numeric, kind_of
 from keener.model.experiment import Kind
@@ -19,8 +18,7 @@ from keener.results.enclosure import Enclosure
 def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
     """`own` are the columns of the cases. The `rounded` values displace none of them."""
     try:
-        with IMPORTING:
-            pandas = importlib.import_module("pandas")
+        pandas = imported("pandas")
     except ImportError:
         raise InputError("a DataFrame needs pandas: pip install pandas") from None
     data = {column: [_input(column, row) for row in rows] for column in own}

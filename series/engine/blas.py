@@ -2,10 +2,9 @@
 
 import contextlib
 import functools
-import importlib
 from typing import Any
 
-from keener.exact.numbers.locks import IMPORTING
+from keener.exact.numbers.locks import imported
 
 
 def one_thread(library: str | None) -> contextlib.AbstractContextManager[object]:
@@ -18,8 +17,5 @@ def one_thread(library: str | None) -> contextlib.AbstractContextManager[object]
 
 @functools.cache
 def _pools() -> Any:
-    with IMPORTING:
-        from threadpoolctl import ThreadpoolController
-
-        importlib.import_module("numpy")  # the controller sees only what is loaded
-    return ThreadpoolController()
+    imported("numpy")  # the controller sees only what is loaded
+    return imported("threadpoolctl:ThreadpoolController")()

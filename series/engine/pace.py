@@ -2,12 +2,11 @@
 
 import bisect
 import functools
-import importlib
 import math
 import sys
 from typing import Generic
 
-from keener.exact.numbers.locks import IMPORTING
+from keener.exact.numbers.locks import imported
 
 from .budget import Budget, OutOfTime
 from .costs import IMPORT_SECONDS
@@ -64,8 +63,7 @@ class Candidate(Generic[Result]):
         """The result and the bits that it has, or None after an overrun. Either sets the pace."""
         self.tried = True
         if self.method.library:
-            with IMPORTING:
-                importlib.import_module(self.method.library)
+            imported(self.method.library)
         before = budget.left
         try:
             result = self.method.run(bits, budget)

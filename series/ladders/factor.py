@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flint import acb, arb
 
-from keener.exact.numbers.balls import magnitude, up_to
+from keener.exact.numbers.balls import magnitude, narrower, up_to
 
 from ..engine.budget import MAX_BYTES, Budget
 from ..engine.costs import Price, length, size
@@ -34,9 +34,9 @@ class LadderFactor(NamedTuple):
     lower: arb  # Z + A₋(γ)
 
     def narrowed(self, other: LadderFactor) -> LadderFactor:
-        upper = list(map(_narrower, self.upper, other.upper))
-        tie = _narrower(self.tie, other.tie)
-        return LadderFactor(upper, tie, _narrower(self.lower, other.lower))
+        upper = list(map(narrower, self.upper, other.upper))
+        tie = narrower(self.tie, other.tie)
+        return LadderFactor(upper, tie, narrower(self.lower, other.lower))
 
 
 class FactorContour(Method[LadderFactor]):
@@ -183,7 +183,3 @@ def _geometric(first: acb, ratio: acb, order: int) -> list[acb]:
     for _ in range(order):
         found.append(found[-1] * ratio)
     return found
-
-
-def _narrower(new: arb, old: arb) -> arb:
-    return new if new.is_finite() and not (old.is_finite() and old.rad() < new.rad()) else old

@@ -167,6 +167,11 @@ class StepLaw:
         spans = [span for piece in self.pieces if (span := piece.span) is not None]
         return common_divisor(spans) if 0 < len(spans) == len(self.pieces) else None
 
+    @property
+    def terms(self) -> int:
+        """Those of its pieces together. For estimates of time."""
+        return sum(piece.terms for piece in self.pieces)
+
     def support(self) -> Extent:
         return Extent.of_sum(piece.support() for piece in self.pieces)
 

@@ -21,7 +21,7 @@ from ..engine.quadrature import Integrand, integrate
 from .densities import NormalPiece
 from .law import StepLaw
 from .lundberg import Saddle, ZeroDisc
-from .transform import StepTransform
+from .transform import StepTransform, is_off_the_cut
 
 _PLANNING_BITS = 64
 _MOST_OCTAVES = 2**17  # a longer path is never planned
@@ -205,8 +205,7 @@ class Path:
         """An estimate for `integrals`: a few segments for each octave and each oscillation."""
         octaves = max(magnitude(end.height if end else arb(3)) - magnitude(self.nearest), 0)
         nodes = (6 + 1.5 * octaves + self.radians(bits, end)) * (8 + bits / 3)
-        terms = sum(piece.terms for piece in self.law.pieces)
-        node = Price.contour_node + terms * Price.contour_node_term
+        node = Price.contour_node + self.law.terms * Price.contour_node_term
         return nodes * (node + kernels * Price.contour_node_kernel) * length(working)
 
     def radians(self, bits: int, end: PathEnd | None) -> float:
@@ -238,8 +237,7 @@ class Path:
 
 def _logarithm(value: acb) -> acb:
     """−Log(1 − value), unless the ball meets its cut."""
-    off_the_cut = value.real < 1 or value.imag > 0 or value.imag < 0
-    return -(-value).log1p() if off_the_cut else acb("nan")
+    return -(-value).log1p() if is_off_the_cut(value) else acb("nan")
 
 
 def _logarithm_in_disc(value: acb) -> acb:

@@ -57,3 +57,8 @@ class StepTransform:
     def decay(self, height: arb) -> arb:
         """r(Y) = −Y·m′(Y)/m(Y). It never falls, so m(y) ≤ m(Y)·(Y/y)^r(Y) for y ≥ Y."""
         return self._power + 3 * self._variance * height * height / 4
+
+
+def is_off_the_cut(value: acb) -> bool:
+    """Whether a ball of φ surely avoids [1, ∞), the cut of Log(1 − φ)."""
+    return bool(value.real < 1 or value.imag > 0 or value.imag < 0)

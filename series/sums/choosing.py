@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from keener.exact.numbers.balls import narrower
 from keener.exact.numbers.errors import InputError, quoted
 
 from ..engine.budget import Budget
@@ -57,6 +58,5 @@ def _methods(series: Series) -> Iterator[SumMethod]:
 
 def _narrower(new: Sums, old: Sums) -> Sums:
     """The narrower ball for each sum, credited to the newer method."""
-    pairs = zip((new.total, *new.halves), (old.total, *old.halves), strict=True)
-    total, *halves = (a if a.is_finite() and a.rad() <= b.rad() else b for a, b in pairs)
-    return replace(new, total=total, halves=Halves(*halves))
+    halves = Halves(*map(narrower, new.halves, old.halves))
+    return replace(new, total=narrower(new.total, old.total), halves=halves)

@@ -13,7 +13,7 @@ from keener.exact.numbers.balls import ball, error_term, floor, precision, withi
 
 from ...engine.budget import Budget
 from ...steps.lundberg import lundberg, natural_scale
-from ...steps.transform import StepTransform
+from ...steps.transform import StepTransform, is_off_the_cut
 from ..factor import FactorContour
 from ..moments import cramer
 from .problem import TailCurve, TailMethod, TailProblem
@@ -42,7 +42,6 @@ def far_line(problem: TailProblem, budget: Budget) -> FarLine | None:
     """The farthest of a few lines that are proved to pass no further zero."""
     with precision(64 + problem.saddle.guard):
         phi = problem.law.transform()
-        at_zero = ball(1 - Fraction(problem.above_zero.lower))  # at least e^−G
         distance = _WIDEST * natural_scale(problem.law)
         for pole in phi.poles:
             distance = distance.min(pole - problem.root)
@@ -53,7 +52,7 @@ def far_line(problem: TailProblem, budget: Budget) -> FarLine | None:
                 continue
             integral = line_integral(phi, abscissa, distance * _SHORTEST_SEGMENT, budget)
             if integral is not None:
-                return FarLine(abscissa, (2 * at_zero * integral / arb.pi()).upper())
+                return FarLine(abscissa, (2 * problem.most_at_zero() * integral / arb.pi()).upper())
     return None
 
 
@@ -89,10 +88,8 @@ def _largest_on_segment(phi: StepTransform, abscissa: arb, low: arb, high: arb) 
     """Of |φ/((1 − φ)u)|. It is not finite if φ may be in [1, ∞) at some v > 0."""
     u = acb(abscissa, low.union(high))
     value = phi.enclose(u)
-    if low.is_zero():
-        is_clear = (value * phi.slope(u)).real > 0  # so Im φ rises from 0
-    else:
-        is_clear = value.real < 1 or value.imag > 0 or value.imag < 0
+    # On the first segment Re φ′ > 0 shows that Im φ rises from 0.
+    is_clear = (value * phi.slope(u)).real > 0 if low.is_zero() else is_off_the_cut(value)
     if not is_clear:
         return arb("nan")
     return value.abs_upper() / ((1 - value).abs_lower() * abs(acb(abscissa, low)))

@@ -125,7 +125,7 @@ class CircleMasses(LatticeMethod):
         nodes = size(self.nodes(count, bits))
         if 6 * nodes * ball_bytes(bits) > MAX_BYTES:
             return math.inf
-        each = Price.circle_node + self.problem.terms * Price.transform_term / 2
+        each = Price.circle_node + self.problem.law.terms * Price.transform_term / 2
         return nodes * each * length(bits)
 
     def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
@@ -135,7 +135,7 @@ class CircleMasses(LatticeMethod):
         step = 2 * arb.pi() / nodes
         upper_half = []
         total = arb(0)
-        for stride in strides(range(nodes // 2 + 1), budget, 10 * self.problem.terms):
+        for stride in strides(range(nodes // 2 + 1), budget, 10 * self.problem.law.terms):
             for k in stride:
                 s = acb(self.centre, k * step)
                 upper_half.append(-(1 - phi(s)).log())

@@ -6,7 +6,6 @@ The outer sum runs on Re u = c, and the inner sums on Re s = c/2.
 import bisect
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from typing import NamedTuple
 
 from flint import acb, arb
@@ -37,7 +36,7 @@ class TwoLines:
         self.phi = problem.law.transform()
         self.root = problem.root.lower()  # g
         self.c = (self.root * (1 - gap)).lower()
-        self.at_zero = ball(1 - Fraction(problem.above_zero.lower))  # at least e^−G
+        self.at_zero = problem.most_at_zero()
         self.drift = abs(problem.law.cumulants(2)[1].ball())
         largest = problem.law.support().high.upper
         self.free_steps = 1 if largest == math.inf else int(problem.nearest // largest) + 1  # K
@@ -94,7 +93,7 @@ class TwoLines:
 
     def _weight(self, outer: arb) -> arb:
         """About ∫|W|·|φ|^K dv/π up to Y, from three samples an octave, or fewer if φ is dear."""
-        per_octave = min(3, _TERMS_PER_OCTAVE / self.problem.terms)
+        per_octave = min(3, _TERMS_PER_OCTAVE / self.problem.law.terms)
         ratio = arb(2) ** (1 / arb(per_octave))
         count = floor((16 * outer / (self.root - self.c)).log() / ratio.log()) + 1
         while len(self._weights) <= count:

@@ -31,9 +31,9 @@ class TailProblem(NamedTuple):
         with precision(64):
             return floor(self.root * ball(distance) / arb.const_log2()) + 1
 
-    @property
-    def terms(self) -> int:
-        return sum(piece.terms for piece in self.law.pieces)
+    def most_at_zero(self) -> arb:
+        """At least P(M = 0), which is e^−G."""
+        return ball(1 - Fraction(self.above_zero.lower))
 
 
 class TailCurve(ABC):

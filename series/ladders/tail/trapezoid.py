@@ -142,7 +142,7 @@ class TrapezoidSums(TailMethod):
         working = self.working_bits(bits)
         if _BALLS_PER_NODE * grid.outer * ball_bytes(working) > MAX_BYTES:
             return math.inf
-        transform = self.problem.terms * Price.transform_term
+        transform = self.problem.law.terms * Price.transform_term
         inner = size(grid.inner) * (Price.trapezoid_inner_node + transform)
         outer = grid.outer * (Price.trapezoid_outer_node + transform)
         return (inner + outer) * length(working) + self.cost_afterwards(bits)

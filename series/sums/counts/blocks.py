@@ -16,6 +16,7 @@ from keener.exact.numbers.balls import ball, error_term, log, precision, total, 
 
 from ...engine.budget import MAX_BYTES, Budget
 from ...engine.costs import Price, length
+from ...engine.strides import checked
 from .crossing import CountMethod, Side
 from .harmonic import remainder
 from .increments import Increments, SharedWindow, window, window_bytes
@@ -117,7 +118,11 @@ class Blocks(CountMethod):
             if not pieces:
                 return [partial.sum for partial in partials]
             kernels = [Increments(side.law, slope, sizes.terms, budget) for side in sides]
-            blocks = _choose_blocks(pieces, SummandBounds(kernels, slope), sizes.sums, budget)
+            bounds = SummandBounds(kernels, slope)
+            blocks = [
+                choose_nodes(start, word, bounds, sizes.sums)
+                for start, word in checked(pieces, budget)
+            ]
             rules = BlockRules(blocks, slope, sizes.sums + 8, budget)
             shared = SharedWindow(kernels, rules.moments.columns, budget)
             for block in blocks:
@@ -134,16 +139,6 @@ def _sum_head(side: Side, slope: Fraction, terms: int, bits: int, budget: Budget
     if rare_cost(slope, terms, bits) < walk_cost(side, slope, terms, bits):
         return rare_head(side, slope, terms, budget)
     return step_by_step(side, slope, terms, bits, budget)
-
-
-def _choose_blocks(
-    pieces: list[tuple[int, Word]], bounds: SummandBounds, bits: int, budget: Budget
-) -> list[WordBlock]:
-    blocks = []
-    for start, word in pieces:
-        budget.check()
-        blocks.append(choose_nodes(start, word, bounds, bits))
-    return blocks
 
 
 def _with_window_error(value: arb, kernel: Increments, terms: int) -> arb:
