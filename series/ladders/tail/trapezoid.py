@@ -3,6 +3,7 @@
 W(u) = exp(∫ L(s)·u/(s(s − u)) dt/2π)/(1 − φ(u)), and P(M > x) = ∫ W·φ^K·e^(−ux)/u dv/2π.
 """
 
+import functools
 import math
 from fractions import Fraction
 
@@ -123,8 +124,9 @@ class TrapezoidSums(TailMethod):
         with precision(64 + problem.saddle.guard):
             self.gaps = [arb(2) ** -k for k in range(max(2, octaves - 6), max(3, octaves))]
             self.lines = [TwoLines(problem, gap) for gap in self.gaps]
+        self.plan = functools.cache(self._plan)  # both costs and the run ask for it
 
-    def plan(self, bits: int) -> tuple[arb, TrapezoidGrid] | None:
+    def _plan(self, bits: int) -> tuple[arb, TrapezoidGrid] | None:
         """The gap and the grid that take the fewest nodes, and do better than the simple bounds."""
         with precision(64 + self.problem.saddle.guard):
             grids = [lines.grid(max(bits, self.problem.known_bits)) for lines in self.lines]
