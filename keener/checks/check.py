@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 from fractions import Fraction
 
-from keener.checks.judgement import Judgement, accuracy_of
+from keener.checks.judgement import Judgement, accuracy_of, inputs_by_line
 from keener.checks.verdicts import Trial, Verdict, judge
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number, rational
@@ -69,8 +69,9 @@ def check(
     judged = {
         c: [v for v in verdicts if v.column == c and v.outcome != "bad input"] for c in columns
     }
-    accuracy = {column: accuracy_of(found, sheet) for column, found in judged.items() if found}
-    return Judgement(verdicts, accuracy, relative, absolute)
+    given = inputs_by_line(sheet)
+    accuracy = {column: accuracy_of(found, given) for column, found in judged.items() if found}
+    return Judgement(verdicts, accuracy, relative, absolute, given)
 
 
 def _with_hint(verdict: Verdict, values: list[str], present: list[str]) -> Verdict:

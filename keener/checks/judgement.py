@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN
 from fractions import Fraction
@@ -38,12 +39,16 @@ class Accuracy(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Judgement:
-    """The `verdicts` in order, and the `accuracy` of each column. True if all are proved within."""
+    """The `verdicts` in order, and the `accuracy` of each column. True if all are proved within.
+
+    `inputs` has the cells of each case, by its line.
+    """
 
     verdicts: list[Verdict]
     accuracy: dict[str, Accuracy]
     rtol: Fraction
     atol: Fraction = Fraction(0)
+    inputs: Mapping[int, Cells] | None = None
 
     @property
     def counts(self) -> Counter[str]:
@@ -72,16 +77,18 @@ class Judgement:
             tolerance += f" and atol {_tolerance(self.atol)}"
         lines = [f"Judged at {tolerance}: {', '.join(self.accuracy) or 'nothing'}"]
         for column, found in self.accuracy.items():
-            inputs = " ".join(f"{key}={_readable(cell)}" for key, cell in found.worst_input.items())
             lines += [
                 f"{column}: {found.within} within, {found.outside} outside, "
                 f"{found.undecided} undecided",
                 f"  relative error  {_bounds(found.max_relative, found.rms_relative, 2)}",
                 f"  ulps            {_bounds(found.max_ulps, found.rms_ulps, 3)}",
-                f"  worst bound     line {found.worst_line}: {_cut(inputs, 200)}",
+                f"  worst bound     line {found.worst_line}: {_case(found.worst_input)}",
             ]
         faults = [v for v in self.verdicts if v.outcome in ("outside", "undecided")]
-        lines += map(_fault, faults[:_FAULTS_SHOWN])
+        for verdict in faults[:_FAULTS_SHOWN]:
+            lines.append(_fault(verdict))
+            if self.inputs:
+                lines.append(f"  for {_case(self.inputs[verdict.line])}")
         if len(faults) > _FAULTS_SHOWN:
             lines.append(f"and {len(faults) - _FAULTS_SHOWN} more")
         if bad := self.counts["bad input"]:
@@ -97,6 +104,10 @@ def _fault(verdict: Verdict) -> str:
         details.insert(0, f"true value {verdict.truth.show(digits)}")
     claim = f"{verdict.column} = {_readable(verdict.value) or '(empty)'}"
     return f"line {verdict.line}: {claim} is {verdict.outcome}; {'; '.join(details)}"
+
+
+def _case(inputs: Cells) -> str:
+    return " ".join(f"{column}={_readable(cell)}" for column, cell in inputs.items())
 
 
 def _tolerance(number: Fraction) -> str:
@@ -119,16 +130,12 @@ def _printable(line: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
 
 
-def _cut(words: str, length: int) -> str:
-    return words if len(words) <= length else f"{words[: length - 3]}..."
-
-
 def _readable(cell: str) -> str:
     """Hexadecimal floats as the decimals that read back as them, and a long cell cut short."""
     decimal = re.sub(
         r"-?0x[\da-f]\.[\da-f]+p[-+]\d{1,3}\b", lambda m: repr(float.fromhex(m[0])), cell
     )
-    return _cut(decimal, _LONGEST_CELL)
+    return decimal if len(decimal) <= _LONGEST_CELL else f"{decimal[: _LONGEST_CELL - 3]}..."
 
 
 def _plain(value: object) -> object:
@@ -137,12 +144,18 @@ def _plain(value: object) -> object:
     return "inf" if value == math.inf else value
 
 
-def accuracy_of(verdicts: list[Verdict], sheet: Sheet) -> Accuracy:
+def inputs_by_line(sheet: Sheet) -> dict[int, Cells]:
+    return {
+        row.line: {c: cell for c, cell in row.cells.items() if cell and c in INPUT_COLUMNS}
+        for row in sheet.rows
+    }
+
+
+def accuracy_of(verdicts: list[Verdict], inputs: Mapping[int, Cells]) -> Accuracy:
     counts = Counter(v.outcome for v in verdicts)
     relative = [v.relative for v in verdicts]
     ulps = [v.ulps for v in verdicts]
     worst = max(verdicts, key=lambda verdict: verdict.relative)
-    cells = next(row.cells for row in sheet.rows if row.line == worst.line)
     return Accuracy(
         within=counts["within"],
         outside=counts["outside"],
@@ -152,7 +165,7 @@ def accuracy_of(verdicts: list[Verdict], sheet: Sheet) -> Accuracy:
         max_ulps=max(ulps),
         rms_ulps=_rms_bound(ulps),
         worst_line=worst.line,
-        worst_input={c: cell for c, cell in cells.items() if cell and c in INPUT_COLUMNS},
+        worst_input=inputs[worst.line],
     )
 
 
