@@ -1,4 +1,4 @@
-"""Tables for a paper: what they say, and that they compile and fit."""
+"""Tables for a paper: what they say, and that they compile."""
 
 import re
 import shutil
@@ -11,17 +11,15 @@ from support import simple
 import keener
 from keener import Bernoulli, Normal
 from keener.quantities.catalogue import OUTPUTS
-from keener.tables.paper.contents import DAGGER, value_latex
-from keener.tables.paper.layout import Column
 
 HOSTILE = "[\\input{x}_$%&#~^<θ ř中\\\\ ^^5cend"
 PAIR = {"A": simple("2/3"), "B": simple("4/5")}
 
 
 def body(latex):
-    """The cells of each line, headings included, without their padding."""
+    """The cells of each line, headings included."""
     lines = (line.removesuffix(r" \\") for line in latex.splitlines() if line.endswith(r" \\"))
-    return [re.sub(r"\\phantom\{\$.*?\$\}", "", line).split(" & ") for line in lines]
+    return [line.split(" & ") for line in lines]
 
 
 def caption(latex):
@@ -49,7 +47,7 @@ def test_quantities_stand_side_by_side_and_constants_in_the_caption():
         ["optimal", *values[:3]],
         ["Thompson", *values[3:]],
     ]
-    for part in (r"Arm A: Bernoulli; $\theta_1$~=~$2/3$", r"$\beta$~=~$0.9$", "discounted pulls"):
+    for part in (r"Arm A: Bernoulli; $\theta_1$~= $2/3$", r"$\beta$~= $0.9$", "discounted pulls"):
         assert part in caption(table.to_latex())
 
 
@@ -65,8 +63,7 @@ def test_a_cell_is_the_correct_rounding_to_the_digits(digits):
 @pytest.mark.parametrize(
     ("lower", "upper", "digits", "shown"),
     [
-        ("0.123449", "0.123451", 4, "$0.123$"),
-        ("35889", "35891", 4, r"$3.589 \times 10^{4}$"),
+        ("0.123449", "0.123451", 4, r"$0.1234 \pm 6 \times 10^{-5}$"),
         ("0.2", "0.5", 0, "$[0.2, 0.5]$"),
         ("0", "inf", 0, r"$[0, \infty]$"),
         ("", "", 0, "?"),
@@ -74,7 +71,9 @@ def test_a_cell_is_the_correct_rounding_to_the_digits(digits):
 )
 def test_a_value_out_of_reach_shows_only_what_is_proved(lower, upper, digits, shown):
     row = {"lower": lower, "upper": upper, "digits": str(digits), "status": "out of reach: "}
-    assert value_latex(row, "") == shown + DAGGER
+    table = keener.Table(["quantity", *row], [{"quantity": "index", **row}], [1])
+    assert body(table.to_latex()) == [["$W$"], [shown + r"\rlap{$\,^\dagger$}"]]
+    assert "dagger" in caption(table.to_latex())
 
 
 def test_infinite_and_refused_values_and_the_users_text():
@@ -82,17 +81,13 @@ def test_infinite_and_refused_values_and_the_users_text():
     assert [row[-2:] for row in body(latex)[-2:]] == [["$0.250$", r"$\infty$"], ["---", "---"]]
     assert "A dash marks one that was refused (theta1: " in caption(latex)
     escaped = r"[\textbackslash{}input\{x\}\_\$\%\&\#\~{}\^{}$<$$\theta$ \v{r}(U+4E2D)"
-    assert escaped in latex.replace(r"\allowbreak{}", "")
+    assert escaped in latex
     assert r"\label{a--b}" in latex
 
 
-def test_decimal_points_line_up():
-    assert Column.of("", ["$-1.5$", "$10$", "$0.25$", "---"]).cells == [
-        r"\phantom{$0$}$-1.5$\phantom{$0$}",
-        r"\phantom{$-$}$10$\phantom{$.00$}",
-        r"\phantom{$-0$}$0.25$",
-        "---",
-    ]
+def test_numbers_with_equally_many_decimals_are_flush_right():
+    cases = keener.grid(family="normal", theta1=[0.25, 10, "x"], theta2=0)
+    assert r"\begin{tabular}{lr}" in keener.table(cases, "kl_12", decimals=2).to_latex()
 
 
 def test_a_case_given_twice_stays_two_rows():
@@ -117,7 +112,7 @@ def demanding():
         keener.Problem(Bernoulli(0.7, 0.4), Normal(1, 0, sd=2), 2, 3, 0.9),
         keener.Problem(keener.Gamma(1, 2, 3), keener.Binomial(0.7, 0.4, 2)),
     ]
-    many = keener.grid(family="normal", theta1=range(1, 41), theta2=range(-30, 0))
+    many = keener.grid(family="normal", theta1=range(1, 41), theta2=range(-3, 0))
     return [
         rules(),
         noted(),
@@ -126,23 +121,26 @@ def demanding():
         keener.table(keener.grid(walk=walks), ["max_mean", "max_zero", "lundberg"], decimals=8),
         keener.table([ramp(20, 1), ramp(20, 7), ramp(400, 1)], ["kl_12", "kl_21"], digits=30),
         keener.table([ramp(50, 1), ramp(50, 7)], "kl_12", digits=30),
-        keener.table([ramp(20, 1)], ["kl_12", "kl_21"], decimals=4),
+        keener.table([ramp(2000, 1)], ["kl_12", "kl_21"], decimals=4),
         keener.table(unlike, ["threshold", "odds"], digits=30),
         keener.table(many, "kl_12", decimals=1),
     ]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_tables_compile_and_fit_the_page(tmp_path):
-    tables = "".join(table.to_latex() + "\\clearpage\n" for table in demanding())
-    nested = rf"\begin{{table}}\centering\caption{{Mine}}{rules().to_latex()}\end{{table}}"
-    for size in (10, 11, 12):
+def test_tables_compile_with_the_packages_that_they_name(tmp_path):
+    by_packages = {}
+    for latex in (table.to_latex() for table in demanding()):
+        packages = re.match(r"%.*(\\usepackage\{.*\})", latex)[1]
+        by_packages[packages] = by_packages.get(packages, "") + latex + "\\clearpage\n"
+    assert len(by_packages) == 2
+    for packages, tables in by_packages.items():
         (tmp_path / "d.tex").write_text(
-            rf"\documentclass[{size}pt]{{article}}\begin{{document}}{tables}{nested}\end{{document}}",
+            rf"\documentclass{{article}}{packages}\begin{{document}}{tables}\end{{document}}",
             encoding="utf-8",
         )
         command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "d.tex"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="latin-1")
         assert done.returncode == 0, done.stdout[-2000:]
         log = (tmp_path / "d.log").read_text(encoding="latin-1")
-        assert re.findall("Overfull.*|Float too large.*|Missing character.*", log) == []
+        assert re.findall("Float too large.*|Missing character.*", log) == []

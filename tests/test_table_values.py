@@ -117,6 +117,37 @@ def test_a_frame_keeps_walks_as_text_and_can_be_checked():
     assert keener.table([ENDLESS], "risk").to_pandas().lower[0] == math.inf
 
 
+@pytest.mark.parametrize("digits", [1, 3, 8])
+def test_an_edited_row_keeps_its_value(digits):
+    arms = [Normal(Fraction(k, 10), 0) for k in range(1, 31)]
+    table = keener.table(arms, "overshoot", digits=digits)
+    for row in table.rows:
+        row["family"] = "Gauss"
+    for arm, value in zip(arms, table.to_pandas().value, strict=True):
+        truth = keener.constants(arm, digits=20).overshoot
+        assert value in (float(f"{truth:.{digits}g}"), float(f"{truth:.{digits + 1}g}"))
+        assert f"${value}" in table.to_latex()
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper", "value", "shown"),
+    [
+        ("0.3745", "0.3755", 0.375, "0.375"),
+        ("0.3735", "0.3745", 0.37, "0.37"),
+        ("-0.9955", "-0.9945", -0.995, "-0.995"),
+        ("0.9995", "1.005", 1, "1.0"),
+        ("0.374", "0.377", 0.3755, r"0.38 \pm 6 \times 10^{-3}"),
+        ("0", "0", 0, "0"),
+        ("inf", "inf", math.inf, r"\infty"),
+    ],
+)
+def test_every_ok_row_has_a_value_with_all_its_digits(lower, upper, value, shown):
+    table = keener.table([Normal(1, 0)], "index", digits=2)
+    table.rows[0].update(lower=lower, upper=upper)
+    assert table.to_pandas().value[0] == value
+    assert f"\n${shown}$ " in table.to_latex()
+
+
 def test_a_frame_needs_pandas(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     with pytest.raises(keener.InputError, match="pip install pandas"):

@@ -8,11 +8,12 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.locks import imported
 from keener.exact.numbers.reading import rational
-from keener.formats.cells import ENDS, VALUE, Cells, is_numeric, kind_of
+from keener.formats.cells import VALUE, Cells, is_numeric, kind_of
 from keener.model.experiment import Kind
 from keener.model.steps.stated import level
 from keener.quantities.catalogue import known_output
-from keener.results.enclosure import Enclosure
+from keener.tables.entries import OK
+from keener.tables.roundings import enclosure_of
 
 
 def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
@@ -23,7 +24,7 @@ def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
         raise InputError("a DataFrame needs pandas: pip install pandas") from None
     data = {column: [_input(column, row) for row in rows] for column in own}
     data["quantity"] = [row["quantity"] for row in rows]
-    data.setdefault(VALUE, [float(value or "nan") for value in rounded])
+    data.setdefault(VALUE, list(map(_value, rows, rounded)))
     ends = list(map(_outward, rows))
     data["lower"] = [lower for lower, _ in ends]
     data["upper"] = [upper for _, upper in ends]
@@ -35,10 +36,15 @@ def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
     return pandas.DataFrame(data)
 
 
+def _value(row: Cells, rounded: str) -> float:
+    """The midpoint stands in where a row has its digits but their rounding is not proved."""
+    if not rounded and row["status"].startswith(OK):
+        return decimals.nearest_double(enclosure_of(row).mid)
+    return float(rounded or "nan")
+
+
 def _outward(row: Cells) -> tuple[float, float]:
-    if not row["lower"]:
-        return math.nan, math.nan
-    return Enclosure.from_json({end: row[end] for end in ENDS}).to_floats()
+    return enclosure_of(row).to_floats() if row["lower"] else (math.nan, math.nan)
 
 
 def _input(column: str, row: Cells) -> object:

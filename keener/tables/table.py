@@ -19,7 +19,8 @@ from keener.results.goal import Goal
 from keener.tables.entries import ENTRY_COLUMNS, OK, Request, entry
 from keener.tables.frames import frame_of
 from keener.tables.journal import Journal
-from keener.tables.paper.floats import latex_table
+from keener.tables.latex import latex_table
+from keener.tables.roundings import proved_rounding
 from keener.version import __version__
 from keener.workers import completed
 
@@ -29,7 +30,8 @@ DEFAULT_TABLE_DIGITS = 20
 class Table(NamedTuple):
     """Rows of text under `columns`. `lines` says where the case of each row came from.
 
-    `rounded` has the correctly rounded values, under the cells of their rows.
+    `rounded` has the values to the digits asked for, under the cells of their rows. Without it,
+    a value whose ends straddle a tie has one more digit.
     """
 
     columns: list[str]
@@ -53,7 +55,7 @@ class Table(NamedTuple):
         return json.dumps(document, indent=1) + "\n"
 
     def to_latex(self, label: str | None = None) -> str:
-        """A `table` for a paper, with a row for each case and a caption. It needs no package."""
+        """A table for a paper, with a row for each case. Its first line names its packages."""
         return latex_table(self._own_columns(), self.rows, self._values(), label)
 
     def to_pandas(self) -> Any:
@@ -64,10 +66,11 @@ class Table(NamedTuple):
         return self.columns[: self.columns.index("quantity")]
 
     def _values(self) -> list[str]:
-        """Found by content, so that they follow rows which the user has sorted or sifted."""
+        """From each row's own cells, since users sort, sift and edit the rows."""
         if VALUE in self.columns and VALUE not in self._own_columns():
             return [row[VALUE] for row in self.rows]
-        return [(self.rounded or {}).get(tuple(row.values()), "") for row in self.rows]
+        known = self.rounded or {}
+        return [known.get(tuple(row.values())) or proved_rounding(row) for row in self.rows]
 
     def __repr__(self) -> str:
         return self.to_csv()

@@ -96,7 +96,8 @@ def assert_latex(trial, table):
     assert table.isascii(), table
     assert table.count("\\begin{") == table.count("\\end{") > 0, table
     if trial.random() < 0.25 and shutil.which("pdflatex"):
-        document = f"\\documentclass{{article}}\\begin{{document}}\n{table}\\end{{document}}"
+        preamble = r"\documentclass{article}\usepackage{booktabs,longtable}"
+        document = f"{preamble}\\begin{{document}}\n{table}\\end{{document}}"
         command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode"]
         done = subprocess.run(
             [*command, trial.saved("table.tex", document)],

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from keener.formats.cells import INPUT_COLUMNS
+from keener.quantities.catalogue import known_output
 from keener.results.latex import text_latex
 
 
@@ -21,6 +22,12 @@ class Name(NamedTuple):
     def phrase(self) -> str:
         return "~".join(filter(None, (self.words, self.symbol and f"${self.symbol}$")))
 
+
+WORDS = {
+    **{name: name.title() for name in ("bernoulli", "poisson", "thompson")},
+    "theta1": r"$\theta_1$",
+    "theta2": r"$\theta_2$",
+}
 
 _INPUTS = {
     "theta1": Name("", r"\theta_1"),
@@ -98,7 +105,8 @@ _QUANTITIES = {
 
 def input_name(column: str) -> Name:
     if column not in INPUT_COLUMNS:
-        return Name(text_latex(column))
+        # A column of the user's own values must not pass for ours.
+        return Name(text_latex(column) + (" as given" if known_output(column) else ""))
     arm, _, key = column.rpartition(".")
     words, symbol = _INPUTS.get(key, Name(text_latex(key)))
     if not arm:
