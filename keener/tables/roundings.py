@@ -20,7 +20,7 @@ def proved_rounding(row: Cells) -> str:
     value = enclosure_of(row)
     if isinstance(value.mid, float):
         return row["lower"]
-    near, far = sorted(map(Fraction, (value.lower, value.upper)), key=abs)
+    near, far = sorted([Fraction(value.lower), Fraction(value.upper)], key=abs)
     for digits in (int(row["digits"]), int(row["digits"]) + 1):
         # An end may lie on a tie, where both roundings are correct.
         rounding = decimals.rounded(near, digits, ROUND_HALF_UP)
