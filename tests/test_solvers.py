@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import random
 from fractions import Fraction
 
@@ -152,6 +153,49 @@ def test_without_a_discount(saved):
     assert 4 in error and error.digits >= 4
 
 
+def test_sarsop_is_judged_at_the_start_alone(saved):
+    policy = saved(POLICY)
+    judged = check_solver(policy, MYOPIC, "1e-9")
+    assert judged and 0 in judged.start_error and Fraction(1, 10) in judged.value_error
+    elsewhere = check_solver(policy, MYOPIC, "0.08", prior="0.9")
+    assert elsewhere.outcome == "outside" and Fraction(9, 100) in elsewhere.start_error
+    assert "SARSOP promises" in repr(elsewhere) and "--pulls" not in repr(elsewhere)
+    assert not check_solver(saved(alpha((0, -0.1, -3), (1, -1, 0))), MYOPIC, "1e-9")
+
+
+@pytest.mark.parametrize("discount", [1, "0.9"])
+def test_a_solution_for_a_finite_horizon(run, saved, discount):
+    weak = Problem(keener.Bernoulli(0.03, 0.031), keener.Bernoulli(0.02, 0.022), c2=3)
+    problem = weak.replace(discount=discount)
+    keener.export(problem, "p.pomdp", prior="1/4")
+    stage, longer = keener.horizon(problem, 4), keener.horizon(problem, 5)
+    solution = saved(
+        alpha(
+            *((0, -float(a), -float(b)) for a, b in stage.first_a.lines),
+            *((1, -float(a), -float(b)) for a, b in stage.first_b.lines),
+        )
+    )
+    words = "check", solution, "--problem", "p.pomdp", "--atol", "1e-12"
+    right = run(*words, "--pulls", 4, "--json")
+    assert (right.status, right.json["inputs"]["pulls"], "regret" in right.json) == (0, "4", False)
+    wrong = check_solver(solution, "p.pomdp", "1e-12", pulls=5)
+    gaps = [longer.risk(Fraction(k, 400)) - stage.risk(Fraction(k, 400)) for k in range(401)]
+    assert wrong.outcome == "outside" and 1e-12 + max(gaps) * 1.01 > wrong.value_error
+    assert wrong.value_error > max(gaps) - 1e-12 and abs(wrong.start_error - gaps[100]) < 1e-12
+    endless = run(*words, "--time-limit", 1)
+    assert endless.status == 1
+    assert "horizon judged is infinite" in endless.out and "--pulls N" in endless.out
+
+
+def test_a_stored_table_and_stored_judgements_open():
+    stored = (ROOT / "tests/stored/judgements-0.2.0.pickle").read_bytes()
+    table, values, solver = pickle.loads(stored)
+    assert table.to_pandas().value.tolist() == [0.7476, 0.5604]
+    assert "line 3: K = 1.16668564310118 is outside" in repr(values)
+    assert (solver.outcome, solver.start_error) == ("outside", None)
+    assert "value_error       0.1311" in repr(solver)
+
+
 def test_undecided(run, saved):
     arms = "-A", "bernoulli 0.7 0.4", "-B", "bernoulli 0.2 0.6", "--discount", "0.9"
     run("export", *arms, "--output", "p.pomdp")
@@ -165,6 +209,8 @@ def test_undecided(run, saved):
     ("words", "message"),
     [
         ([GRID, "--atol", 1], "--problem: is needed"),
+        ([GRID, "--problem", POMDP, "--atol", 1, "--pulls", 0], "pulls: "),
+        ([ROOT / "examples/blastn-2.12.csv", "--rtol", 1, "--pulls", 2], "the column pulls"),
         ([GRID, "--problem", POMDP], "--atol: is needed"),
         ([GRID, "--problem", POMDP, "--atol", -1], "must not be negative"),
         ([GRID, "--problem", POMDP, "--atol", 1, "--rtol", 1], "--rtol: is for a CSV"),

@@ -3,10 +3,11 @@
 import itertools
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from keener.checks.value_error import ErrorSearch
 from keener.exact.laws.horizon import Concave, Line
@@ -19,27 +20,32 @@ from keener.formats.files import FilePath, read_problem
 from keener.formats.pomdp.solutions import SolverFile, read_solution
 from keener.formats.problem_file import Layout, ProblemFile
 from keener.model.problem import Problem, two_armed
+from keener.quantities.horizon import horizon
 from keener.quantities.risk import RISK
 from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
-from keener.results.refine import refine
+from keener.results.refine import Question, refine
 from keener.results.report import Report
 from keener.series.engine.budget import Budget
+from keener.series.engine.work import Work
 
 SolverOutcome: TypeAlias = Literal["within", "outside", "undecided"]
 
 _DIGITS = 4  # that we try for, beyond the outcome
 _SECONDS_FOR_DIGITS = 6.0
-_REGRET_BITS = 24
-_NEGLIGIBLE_REGRET = Fraction(1, 10**20)  # of the risk. A regret of 0 never gets digits
+_RISK_BITS = 24
+_NEGLIGIBLE = Fraction(1, 10**20)  # of the risk. An error or regret of 0 never gets digits
+_START_ONLY = "The outcome is that of start_error, which is all that SARSOP promises."
+_TRY_PULLS = "If the solver had a horizon of N pulls, give --pulls N, or pulls=N in Python."
 
 
 @dataclass(frozen=True, repr=False)
 class SolverJudgement:
-    """True when the solver's risk is proved within `atol` of the Bayes risk at every prior.
+    """True when the solver's risk is proved within `atol` of the Bayes risk.
 
-    `changes` are the priors at which its action changes. `policy_threshold` and `regret` are
-    None unless there is just one, from B to A.
+    That is at every prior, but for SARSOP only at the start. `changes` are the priors at which
+    its action changes. `policy_threshold` and `regret` are None unless there is just one, from B
+    to A. A finite horizon has no `regret`.
     """
 
     outcome: SolverOutcome
@@ -52,6 +58,11 @@ class SolverJudgement:
     def value_error(self) -> Enclosure:
         """The largest distance of the solver's risk from the Bayes risk, over all priors."""
         return self.report["value_error"]
+
+    @property
+    def start_error(self) -> Enclosure | None:
+        """That distance at the one prior. It is None only in a judgement stored without it."""
+        return self.report.get("start_error")
 
     @property
     def policy_threshold(self) -> Enclosure | None:
@@ -89,50 +100,114 @@ class SolverJudgement:
         ])  # fmt: skip
 
 
+class Errors(NamedTuple):
+    """The solver's distance from the Bayes risk: the largest, and that at the start."""
+
+    largest: Interval
+    worst_prior: Fraction
+    at_start: Interval
+    work: list[Work]
+
+
 def check_solver(
     solution: FilePath,
     problem: Problem | FilePath,
     atol: Number,
     *,
     prior: Number | None = None,
+    pulls: Number | None = None,
     time_limit: Number | None = None,
 ) -> SolverJudgement:
-    """Judge pomdp-solve's `.alpha` or SARSOP's `.policy` file over all priors.
+    """Judge pomdp-solve's `.alpha` file at all priors, or SARSOP's `.policy` at the start.
 
+    The start is `prior`, or else the file's, or else 1/2. The horizon is `pulls`, or else infinite.
     Give the path of the `.pomdp` file that was solved. For any other problem, the solver's states
     must be θ1, θ2 and its actions A, B, in that order, as `export` writes them.
     """
     if (tolerance := rational(atol, "atol")) < 0:
         raise InputError(f"atol: must not be negative, not {quoted(tolerance)}")
     file = read_problem(problem) if isinstance(problem, str | os.PathLike) else ProblemFile(problem)
-    bandit = two_armed(file.problem).bandit
-    point, origin = _prior(prior, file)
+    solved = two_armed(file.problem)
+    start, origin = _prior(prior, file)
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
-    arms, notes = _arms_by_line(read_solution(solution), file.layout)
+    written = read_solution(solution)
+    arms, notes = _arms_by_line(written, file.layout)
     solver = Concave(tuple(arms)).least(Concave(()))
+    inputs = solved.to_dict() | {"prior": text(start)}
 
-    search = ErrorSearch(solver, bandit, budget.share(0.8))
-    search.refine(lambda error: _outcome(error, tolerance) != "undecided", budget.share(0.8))
-    for_digits = budget.share(0.5).at_most(_SECONDS_FOR_DIGITS)
-    search.refine(lambda error: error.digits >= _DIGITS, for_digits)
-    values = {"value_error": search.error}
-    inputs = file.problem.to_dict()
+    if pulls is None:
+        errors = _enclosed_errors(solver, solved, start, tolerance, written.is_policy, budget)
+    else:
+        stage = horizon(solved, pulls, time_limit=time_limit)
+        errors = _exact_errors(solver, stage.risk, start)
+        inputs["pulls"] = str(stage.pulls)
+    outcome = _outcome(errors.at_start if written.is_policy else errors.largest, tolerance)
+    values = {"value_error": errors.largest, "start_error": errors.at_start}
 
     pulled = [arms[line] for line in solver.lines]
     turns = zip(solver.breakpoints, itertools.pairwise(pulled), strict=True)
     changes = tuple(at for at, (before, after) in turns if before != after)
     if len(changes) == 1 and pulled[0] == "B":
         values["policy_threshold"] = Interval.of(changes[0])
-        values["regret"] = _regret(file.problem, point, changes[0], budget)
-        inputs["prior"] = text(point)
-        notes.append(f"The regret is at the prior {decimals.shortest(point)}, {origin}.")
+        if pulls is None:
+            values["regret"] = _regret(solved, start, changes[0], budget)
     else:
         notes.append(f"{_pattern(pulled[0], changes)}, so it has no threshold or regret here.")
-    if search.error.lower == math.inf:
+
+    notes.append(f"The start is the prior {decimals.shortest(start)}, {origin}.")
+    notes.append(f"The horizon judged is {inputs.get('pulls', 'infinite')}.")
+    has_finite_arms = solved.bandit.a.finite and solved.bandit.b.finite
+    if written.is_policy:
+        notes.append(_START_ONLY)
+    elif outcome == "outside" and pulls is None and has_finite_arms:
+        notes.append(_TRY_PULLS)
+    if errors.largest.lower == math.inf:
         notes.append("The Bayes risk is infinite at every prior but 0 and 1.")
-    report = Report(values, inputs, search.work, [*notes, str(file.layout), *file.caveats])
-    outcome = _outcome(search.error, tolerance)
-    return SolverJudgement(outcome, tolerance, search.worst_prior, changes, report)
+    report = Report(values, inputs, errors.work, [*notes, str(file.layout), *file.caveats])
+    return SolverJudgement(outcome, tolerance, errors.worst_prior, changes, report)
+
+
+def _exact_errors(solver: Concave, risk: Concave, start: Fraction) -> Errors:
+    """Both are piecewise linear, so they are furthest apart at a corner of one."""
+
+    def error(prior: Fraction) -> Fraction:
+        return abs(solver(prior) - risk(prior))
+
+    worst = max([Fraction(0), Fraction(1), *solver.breakpoints, *risk.breakpoints], key=error)
+    work = [Work("horizon", "exact")]
+    return Errors(Interval.of(error(worst)), worst, Interval.of(error(start)), work)
+
+
+def _enclosed_errors(
+    solver: Concave,
+    problem: Problem,
+    start: Fraction,
+    tolerance: Fraction,
+    start_decides: bool,
+    budget: Budget,
+) -> Errors:
+    """The error that decides is refined until it does, and each for some digits."""
+
+    def is_decided(error: Interval) -> bool:
+        return _outcome(error, tolerance) != "undecided"
+
+    def start_error(report: Report) -> Interval:
+        return abs(report["risk"] - solver(start))
+
+    def missing_bits(report: Report) -> int:
+        return 0 if is_decided(start_error(report)) else 8
+
+    least_risk = RISK.question(problem, prior=start)
+    at_start = _for_digits(least_risk, start_error, budget.share(0.2))
+    if start_decides and not is_decided(at_start):
+        at_start &= start_error(refine(least_risk, missing_bits, _RISK_BITS, budget.share(0.8)))
+
+    search = ErrorSearch(solver, problem.bandit, budget.share(0.8))
+    if not start_decides:
+        search.refine(is_decided, budget.share(0.8))
+    for_digits = budget.share(0.5).at_most(_SECONDS_FOR_DIGITS)
+    search.refine(lambda error: error.digits >= _DIGITS, for_digits)
+    return Errors(search.error, search.worst_prior, at_start, search.work)
 
 
 def _outcome(error: Interval, tolerance: Fraction) -> SolverOutcome:
@@ -173,14 +248,20 @@ def _arms_by_line(solution: SolverFile, layout: Layout) -> tuple[dict[Line, str]
 
 
 def _regret(problem: Problem, prior: Fraction, level: Fraction, budget: Budget) -> Interval:
-    def missing_bits(report: Report) -> int:
-        regret = report["regret"]
-        negligible = regret.upper <= (report["risk"] * _NEGLIGIBLE_REGRET).lower
-        return 0 if negligible or regret.digits >= _DIGITS else 8
-
     question = RISK.question(problem, prior=prior, threshold=level)
-    report = refine(question, missing_bits, _REGRET_BITS, budget.at_most(_SECONDS_FOR_DIGITS))
-    return Interval(report["regret"].lower, report["regret"].upper)
+    return _for_digits(question, lambda report: report["regret"], budget)
+
+
+def _for_digits(risk: Question, gap_in: Callable[[Report], Interval], budget: Budget) -> Interval:
+    """A difference between two risks, to the few digits that some seconds give."""
+
+    def missing_bits(report: Report) -> int:
+        gap = gap_in(report)
+        negligible = gap.upper <= (report["risk"] * _NEGLIGIBLE).lower
+        return 0 if negligible or gap.digits >= _DIGITS else 8
+
+    gap = gap_in(refine(risk, missing_bits, _RISK_BITS, budget.at_most(_SECONDS_FOR_DIGITS)))
+    return Interval(gap.lower, gap.upper)
 
 
 def _pattern(first_arm: str, changes: tuple[Fraction, ...]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from keener.checks import check as checks
-from keener.checks.solvers import check_solver
+from keener.checks.solvers import SolverJudgement, check_solver
 from keener.cli.batches import reading_and_running, workers
 from keener.cli.options import json_option
 from keener.cli.output import BAD_INPUT, DONE, FOUND_WRONG, OUT_OF_REACH, print_json, say
@@ -29,14 +29,16 @@ _CSV_DEFAULTS = {"rtol": None, "inputs": "exact", "keep": (), "jobs": None, "das
 )
 @click.option("--problem", metavar="FILE", help="The problem that a POMDP solver was given.")
 @click.option(
-    "--prior", metavar="P", help="For the solver's regret.  [default: the file's start, or 1/2]"
+    "--prior", metavar="P", help="For start_error and regret.  [default: the file's start, or 1/2]"
 )
+@click.option("--pulls", metavar="N", help="The solver's horizon.  [default: infinite]")
 @json_option
 @reading_and_running
 def check(
     file: str,
     problem: str | None,
     prior: str | None,
+    pulls: str | None,
     atol: str | None,
     time_limit: str | None,
     as_json: bool,
@@ -53,18 +55,21 @@ def check(
                 raise InputError(f"--{name}: is for a CSV; a solver's file is judged by --atol")
         if atol is None:
             raise InputError("--atol: is needed with --problem")
-        return _check_solver(file, problem, atol, prior, time_limit, as_json)
-    if Path(file).suffix.lower() in (".alpha", ".policy") or prior is not None:
-        raise InputError("--problem: is needed to judge a solver's file, and for --prior")
+        judgement = check_solver(
+            file, problem, atol, prior=prior, pulls=pulls, time_limit=time_limit
+        )
+        return _print_solver(judgement, as_json)
+    if Path(file).suffix.lower() in (".alpha", ".policy"):
+        raise InputError("--problem: is needed to judge a solver's file")
+    for name, value in (("prior", prior), ("pulls", pulls)):
+        if value is not None:
+            raise InputError(f"--{name}: goes with --problem; in a CSV, give the column {name}")
     if for_csv["rtol"] is None:
         raise click.UsageError("Missing option '--rtol'.")
     return _check_csv(file, "0" if atol is None else atol, time_limit, as_json, **for_csv)
 
 
-def _check_solver(
-    file: str, problem: str, atol: str, prior: str | None, time_limit: str | None, as_json: bool
-) -> int:
-    judgement = check_solver(file, problem, atol, prior=prior, time_limit=time_limit)
+def _print_solver(judgement: SolverJudgement, as_json: bool) -> int:
     if as_json:
         print_json(judgement.to_json())
     else:
