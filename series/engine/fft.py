@@ -31,11 +31,14 @@ def convolve(first: Complexes, second: Complexes, budget: Budget) -> tuple[Compl
     The length is r·4ᵏ with r ≤ 10 and k ≥ 6. Both arrays are overwritten.
     """
     stages = _stages(len(first))
-    rounding = error_term(_relative_error(stages) * _norm(first) * _norm(second))
-    _forward(first, stages, budget)
-    _forward(second, stages, budget)
-    first *= second
-    _transposed(first, stages, budget)
+    with np.errstate(all="ignore"):  # as in `product`, an overflow or a NaN reaches the result
+        rounding = error_term(_relative_error(stages) * _norm(first) * _norm(second))
+        _forward(first, stages, budget)
+        _forward(second, stages, budget)
+        first *= second
+        _transposed(first, stages, budget)
+    if not (math.isfinite(rounding) and np.isfinite(first).all()):
+        raise ArithmeticError("a convolution is outside the range of doubles")
     parts = first.view(np.float64)
     parts /= len(first)
     return first, rounding

@@ -8,7 +8,7 @@ Each function raises ArithmeticError outside the range for which its bound holds
 import math
 from collections.abc import Iterable
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import arb, fmpq
@@ -46,6 +46,18 @@ def to_float(value: arb) -> float:
 
 def to_floats(values: Iterable[arb]) -> Floats:
     return np.array([to_float(value) for value in values], dtype=np.float64)
+
+
+def product(first: NDArray[Any], second: NDArray[Any]) -> Any:
+    """first @ second, judged by its result: Apple's BLAS sets error flags after a correct product.
+
+    A product only multiplies and adds, so any overflow or NaN in it reaches the result.
+    """
+    with np.errstate(all="ignore"):
+        result = first @ second
+    if not np.isfinite(result).all():
+        raise ArithmeticError("a product is outside the range of doubles")
+    return result
 
 
 class Phases:

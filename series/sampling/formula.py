@@ -65,7 +65,7 @@ class Waves(Formula):
 
     def rows(self, starts: Integers) -> Sampled:
         down = (self._weights * self._phases.at(starts)).view(np.float64)
-        return Sampled((down @ self._across).view(np.complex128), self._error)
+        return Sampled(floats.product(down, self._across).view(np.complex128), self._error)
 
     @cached_property
     def _across(self) -> Floats:

@@ -10,7 +10,7 @@ from flint import arb
 from keener.exact.numbers.balls import error_term, within
 
 from ...engine.budget import Budget
-from ...engine.floats import UNIT, Complexes, Floats, Phases
+from ...engine.floats import UNIT, Complexes, Floats, Phases, product
 from .arrays import SAFE, frequencies, moduli
 from .sizes import SIZE_UNIT, Mesh, parts
 from .weights import Extremals
@@ -44,11 +44,12 @@ class CosineSums:
             np.multiply(weights, values, out=self._terms[:, part])
             modulus = moduli(values)
             sizes = (np.abs(weights).max(axis=0) + weight_errors) * modulus
-            from_the_spectrum = error_term(float(sizes @ relative_errors))
-            from_the_weights = error_term(float(weight_errors @ modulus))
+            from_the_spectrum = error_term(float(product(sizes, relative_errors)))
+            from_the_weights = error_term(float(product(weight_errors, modulus)))
             from_summing = error_term(_SUMMING * float(sizes.sum()))
             self._error += SAFE * (from_the_spectrum + from_the_weights + from_summing)
-            self._slope += SAFE * float((sizes * (1 + relative_errors)) @ frequencies(mesh, part))
+            largest = sizes * (1 + relative_errors)
+            self._slope += SAFE * float(product(largest, frequencies(mesh, part)))
         if not math.isfinite(self._error + self._slope):
             raise ArithmeticError("a spectrum is outside the range of doubles")
 
@@ -58,7 +59,7 @@ class CosineSums:
         near = phases.at(np.arange(_ROW))
         middle = phases.at(np.arange(0, SIZE_UNIT, _ROW))
         far = phases.at(np.arange(0, self._mesh.size, SIZE_UNIT))
-        rows = (self._terms.reshape(-1, _ROW) @ near).reshape(2, len(far), *middle.shape)
+        rows = product(self._terms.reshape(-1, _ROW), near).reshape(2, len(far), *middle.shape)
         rows *= middle
         blocks = (rows.sum(axis=2) * far).real
         found = []

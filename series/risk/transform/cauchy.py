@@ -13,7 +13,7 @@ from keener.exact.numbers.balls import error_term
 
 from ...engine.budget import Budget
 from ...engine.fft import convolve
-from ...engine.floats import UNIT, Complexes, Floats
+from ...engine.floats import UNIT, Complexes, Floats, product
 from .arms import ArmMeasure, Logarithms
 from .arrays import SAFE, frequencies, moduli, summed
 from .sizes import Mesh, parts
@@ -35,7 +35,7 @@ class CauchySum:
             inverse_square = 1 / (0.25 + tau * tau)
             quotients[part] = differences * (0.5 - 1j * tau) * inverse_square
             constant += summed(differences.real * inverse_square, errors * inverse_square)
-            squared_errors += float((errors * errors) @ inverse_square)
+            squared_errors += float(product(errors * errors, inverse_square))
         np.conjugate(quotients[count - 1 :: -1], out=quotients[-count:])  # at −1 − k
 
         sums, rounding = convolve(quotients, _kernel(mesh), budget)
