@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import keener
 from keener.exact.numbers.locks import cached_property
-from keener.series.engine.budget import Budget, OutOfTime
+from keener.series.engine.budget import Budget, OutOfTime, Rounds
 from keener.series.engine.chooser import choose
 from keener.series.engine.method import Method
 from keener.series.sums import METHODS
@@ -34,6 +34,7 @@ class Clock:
 def clock(monkeypatch):
     clock = Clock()
     monkeypatch.setattr(time, "thread_time", lambda: clock.now)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock.now)
     return clock
 
 
@@ -92,6 +93,31 @@ def test_more_time_never_gives_fewer_bits(clock, error, seconds, goal):
         assert budget.left > -0.002
         assert found[-1] == goal or seconds(found[-1] + 1) > limit / 5
     assert found == sorted(found)
+
+
+@pytest.fixture
+def coarse_clock(clock, monkeypatch):
+    """The processor clock of Windows."""
+    monkeypatch.setattr(time, "thread_time", lambda: math.floor(64 * clock.now) / 64)
+    return clock
+
+
+@pytest.mark.parametrize("error", [1 / 4, 1, 4])
+@pytest.mark.parametrize("phase", [0, 0.5, 0.99])
+def test_a_coarse_clock_costs_few_bits(coarse_clock, error, phase):
+    method = Model("m", coarse_clock, lambda bits: 1e-4 + 1e-7 * bits**2, error)
+    for limit in LIMITS:
+        coarse_clock.now = phase / 64
+        assert method.seconds(bits_of(choose([method], 10**6, Budget(limit)))) > limit / 5
+
+
+@pytest.mark.parametrize("phase", [0, 0.99])
+def test_a_round_shorter_than_a_tick_sets_the_pace(coarse_clock, phase):
+    coarse_clock.now = phase / 64
+    rounds = Rounds(Budget(10))
+    with rounds.timed(0.001):
+        coarse_clock.now += 0.002
+    assert rounds.affordable == pytest.approx(5, rel=0.01)
 
 
 @pytest.mark.parametrize("error", ERRORS)

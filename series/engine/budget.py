@@ -8,6 +8,8 @@ import time
 from collections.abc import Iterator
 
 MAX_BYTES = 600_000_000  # what one method may plan to hold; a process stays under 1 GB
+SHORTEST_SECONDS = 1e-6
+_TICK = 1 / 64  # seconds: the step of the processor clock on Windows
 
 
 class OutOfTime(Exception):
@@ -45,6 +47,26 @@ class Budget:
             raise OutOfTime
 
 
+class Stopwatch:
+    """The processor time of some work, also where that clock moves only in ticks.
+
+    There, brief work reads as nothing or as a whole tick. So the wall clock, which is fine but
+    counts waiting too, may correct the reading by up to a tick.
+    """
+
+    def __init__(self) -> None:
+        self._wall = time.perf_counter()
+        self._processor = time.thread_time()
+
+    @property
+    def seconds(self) -> float:
+        now = time.thread_time()
+        tick = _TICK if time.thread_time() == now else 0  # a fine clock moves between two readings
+        processor = now - self._processor
+        wall = time.perf_counter() - self._wall
+        return max(min(wall, processor + tick), processor - tick, SHORTEST_SECONDS)
+
+
 class Rounds:
     """For a method that refines in rounds: each is planned at the pace of the one before."""
 
@@ -59,6 +81,6 @@ class Rounds:
 
     @contextlib.contextmanager
     def timed(self, estimate: float) -> Iterator[None]:
-        before = self.budget.left
+        stopwatch = Stopwatch()
         yield
-        self._pace = max(before - self.budget.left, 1e-6) / estimate
+        self._pace = stopwatch.seconds / estimate

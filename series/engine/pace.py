@@ -8,11 +8,10 @@ from typing import Generic
 
 from keener.exact.numbers.locks import imported
 
-from .budget import Budget, OutOfTime
+from .budget import SHORTEST_SECONDS, Budget, OutOfTime, Stopwatch
 from .costs import IMPORT_SECONDS
 from .method import Method, Result
 
-_SHORTEST_SECONDS = 1e-6
 _LEAST_RUN = 1.5  # times the cost of a single bit
 
 
@@ -39,7 +38,7 @@ class Candidate(Generic[Result]):
     def estimate(self, bits: int) -> float:
         """The formula's seconds for a run, once the library is loaded."""
         untimed = IMPORT_SECONDS[self.method.library] + self.afterwards(bits)
-        return max(self.cost(bits) - untimed, _SHORTEST_SECONDS)
+        return max(self.cost(bits) - untimed, SHORTEST_SECONDS)
 
     def forecast(self, bits: int) -> float:
         if self.stalled:
@@ -64,16 +63,16 @@ class Candidate(Generic[Result]):
         self.tried = True
         if self.method.library:
             imported(self.method.library)
-        before = budget.left
+        stopwatch = Stopwatch()
         try:
             result = self.method.run(bits, budget)
         except OutOfTime:
-            self.pace = max(self.pace, 2 * (before - budget.left) / self.estimate(bits))
+            self.pace = max(self.pace, 2 * stopwatch.seconds / self.estimate(bits))
             self.ceiling = bits - 1
             return None
         reached = self.method.reached(result, bits)
         self.last_bits = max(min(reached, bits), 1)
-        self.last_seconds = max(before - budget.left, _SHORTEST_SECONDS)
+        self.last_seconds = stopwatch.seconds
         if self.estimate(self.last_bits) < math.inf:
             self.pace = self.last_seconds / self.estimate(self.last_bits)
         return result, reached
