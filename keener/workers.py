@@ -3,14 +3,15 @@
 import contextlib
 import itertools
 import logging
+import multiprocessing
 import os
 import queue
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
+from typing import TypeVar
 
 from keener.exact.numbers.errors import InputError
 
@@ -22,6 +23,10 @@ _MOST_WORKERS_ON_WINDOWS = 61
 _DASK_PATIENCE = 10  # seconds to reach a scheduler, or to find it again
 
 
+class _OwnPool(ProcessPoolExecutor):
+    """A pool of `every_core`, which stops its jobs by killing the workers."""
+
+
 def completed(
     function: Callable[[Job], Result], jobs: Iterable[Job], executor: Executor | None
 ) -> Iterator[tuple[Job, Result]]:
@@ -29,57 +34,29 @@ def completed(
     if executor is None:
         yield from ((job, function(job)) for job in jobs)
         return
+    is_ours = isinstance(executor, _OwnPool)
     waiting = iter(jobs)
     running: dict[Future[Result], Job] = {}
     finished: queue.SimpleQueue[Future[Result]] = queue.SimpleQueue()
-    # Ctrl-C inside a method of a future can leave its lock held, and our pool then never closes.
-    uninterrupted = _interrupts_held if isinstance(executor, _Pool) else contextlib.nullcontext
     try:
         while True:
-            for job in itertools.islice(waiting, _IN_FLIGHT - len(running)):
-                future = executor.submit(function, job)
-                running[future] = job
-                with uninterrupted():
+            with _interrupts_held() if is_ours else contextlib.nullcontext():
+                for job in itertools.islice(waiting, _IN_FLIGHT - len(running)):
+                    future = executor.submit(function, job)
+                    running[future] = job
                     future.add_done_callback(finished.put)
-            if not running:
-                return
-            future = finished.get()
-            with uninterrupted():
+                if not running:
+                    return
+                try:
+                    future = finished.get(timeout=0.1)  # Ctrl-C cannot end a wait on Windows
+                except queue.Empty:
+                    continue
                 result = future.result()
             yield running.pop(future), result
-    except BrokenExecutor:
-        running.clear()  # a broken pool fails its own jobs, and trips over any that we cancel
-        raise
     finally:
-        if not isinstance(executor, _Pool):  # which `every_core` is about to break
+        if not is_ours:  # a pool that breaks trips over cancelled jobs
             for future in running:
                 future.cancel()
-
-
-class _Pool(Executor):
-    """Processes that leave Ctrl-C to us, and that end with us even if we are killed."""
-
-    def __init__(self, count: int) -> None:
-        import multiprocessing  # here, to keep it out of every command's start-up
-        from concurrent.futures import ProcessPoolExecutor
-
-        self._others = set(multiprocessing.active_children())
-        with _interrupts_held():
-            context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(count, context, _follow_parent)
-
-    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
-        with _interrupts_held():  # this may start a worker
-            return self._pool.submit(fn, *args, **kwargs)
-
-    def close(self, kill: bool) -> None:
-        import multiprocessing
-
-        with _interrupts_held():
-            if kill:
-                for worker in set(multiprocessing.active_children()) - self._others:
-                    worker.kill()
-            self._pool.shutdown()
 
 
 @contextlib.contextmanager
@@ -89,15 +66,18 @@ def every_core(workers: int | None) -> Iterator[Executor | None]:
     if count == 1:
         yield None
         return
-    pool = _Pool(count)
-    finished = False
-    try:
-        yield pool
-        finished = True
-    except BrokenExecutor:
-        raise BrokenExecutor("a worker process was killed, perhaps for lack of memory") from None
-    finally:
-        pool.close(kill=not finished)
+    others = set(multiprocessing.active_children())
+    with _OwnPool(count, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+        try:
+            yield pool
+        except BaseException as error:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            if isinstance(error, BrokenExecutor):
+                raise BrokenExecutor(
+                    "a worker process was killed, perhaps for lack of memory"
+                ) from None
+            raise
 
 
 @contextlib.contextmanager
@@ -107,68 +87,56 @@ def dask_cluster(address: str) -> Iterator[Executor]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("--dask needs the extra 'dask': pip install distributed") from None
-    with _logs_silenced():
+    with contextlib.ExitStack() as stack:
+        stack.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()  # Dask logs a traceback for each fault that it also raises
         try:
-            client = Client(address, timeout=_DASK_PATIENCE)
+            client = stack.enter_context(Client(address, timeout=_DASK_PATIENCE))
         except (OSError, ValueError) as error:
             raise InputError(f"--dask: {error}") from None
-        with client:
-            try:
-                yield client.get_executor(pure=False)
-            except KilledWorker:
-                raise BrokenExecutor("every Dask worker that took one of the rows died") from None
-            except Exception as error:
-                if isinstance(error, CancelledError) or client.status != "running":
-                    raise BrokenExecutor(f"the Dask scheduler at {address} was lost") from None
-                raise
+        try:
+            yield client.get_executor(pure=False)
+        except KilledWorker:
+            raise BrokenExecutor("every Dask worker that took one of the rows died") from None
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise BrokenExecutor(f"the Dask scheduler at {address} was lost") from None
+            raise
 
 
 def worker_count(asked: int | None) -> int:
-    count = asked or usable_cores()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = asked or cores or 1
     return min(count, _MOST_WORKERS_ON_WINDOWS) if sys.platform == "win32" else count
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextlib.contextmanager
-def _logs_silenced() -> Iterator[None]:
-    """Dask logs a traceback for each fault that it also raises."""
-    before = logging.root.manager.disable
-    logging.disable()
-    try:
-        yield
-    finally:
-        logging.disable(before)
 
 
 @contextlib.contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C takes effect afterwards, and never in a process that is started meanwhile."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
+    """Ctrl-C takes effect afterwards, and never in a worker that is started meanwhile.
+
+    Inside a method of a future it could leave a lock held, and the pool would never close.
+    """
     held: list[int] = []
     handler = signal.signal(signal.SIGINT, lambda number, _: held.append(number))
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a child inherits this
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a child inherits this
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         signal.signal(signal.SIGINT, handler)
         if held:
             signal.raise_signal(signal.SIGINT)
 
 
 def _follow_parent() -> None:
-    from multiprocessing import parent_process
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
 
     def leave_with_parent() -> None:
-        if parent := parent_process():
+        if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()

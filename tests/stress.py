@@ -8,7 +8,6 @@ A fault is printed with its kind and seed, so `--walks 1 --seed 17` repeats it.
 import argparse
 import faulthandler
 import os
-import resource
 import signal
 import sys
 import tempfile
@@ -82,6 +81,8 @@ def planned():
 
 
 def main():
+    import resource  # here, since Windows lacks it and runs the short trials
+
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     signal.signal(signal.SIGPROF, interrupt)

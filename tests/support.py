@@ -2,9 +2,11 @@
 
 import itertools
 import math
+import sys
 from fractions import Fraction
 from pathlib import Path
 
+import pytest
 from flint import arb
 from hypothesis import strategies as st
 
@@ -21,6 +23,8 @@ TIED = Categorical(["2/5", "3/7", "6/35"], ["1/5", "2/7", "18/35"])
 BLIND = Bernoulli(0.5, 0.5)
 REVEALING = Bernoulli(0.25, 0)
 SINGULAR = Bernoulli(1, 0)
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files or signals")
 
 
 def simple(p):

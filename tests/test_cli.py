@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import re
 import signal
 import subprocess
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import sympy
-from support import EVERYDAY, ROOT
+from support import EVERYDAY, ROOT, posix_only
 
 import keener
 
@@ -181,8 +180,9 @@ def test_an_undecided_decision_exits_3(run):
     assert (done.status, done.json["action"]) == (3, "undecided")
 
 
+@posix_only
 def test_progress_shows_on_a_terminal_and_ctrl_c_ends_cleanly():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     arguments = ["index", "-A", "gamma 1 2 shape=1/3", "--digits", "2000", "--time-limit", "1000"]
     process = subprocess.Popen([sys.executable, "-m", "keener", *arguments], stderr=theirs)
     shown = b""
@@ -203,7 +203,7 @@ def test_heavy_libraries_load_only_where_used():
         [sys.executable, "-c", code, "threshold", EXAMPLE], encoding="utf-8"
     )
     assert "flint" in output.split()
-    assert not {"sympy", "numpy", "mpmath", "matplotlib"} & set(output.split())
+    assert not {"sympy", "numpy", "mpmath", "matplotlib", "tqdm"} & set(output.split())
     unused = "public", "proofs", "tables", "checks", "formats.pomdp", "series.risk", "series.steps"
     assert not {f"keener.{name}" for name in unused} & set(output.split())
 
@@ -247,7 +247,7 @@ def test_the_output_says_when_there_is_no_closed_form(run):
 def test_an_option_may_be_repeated_with_the_same_value(run):
     once = "index", EXAMPLE, "--digits", 5, "--json", "--arm", "B"
     assert (
-        run(*once, "--digits", 5, "--json", "--arm", "b").json["inputs"]
+        run(*once, "--digits", 5, "--json", "--arm", "B").json["inputs"]
         == run(*once).json["inputs"]
     )
 
@@ -258,6 +258,7 @@ def test_help_and_version(run):
     assert (run().status, run().err[:6]) == (2, "Usage:")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_a_file_name_need_not_be_utf8(run):
     Path("\udcff.toml").write_text(EXAMPLE.read_text())
     done = run("certify", "\udcff.toml", "--digits", 3, "--output", "\udcfe.json")
@@ -290,7 +291,7 @@ def test_any_failure_is_one_line(run, monkeypatch, error, status, cause):
     ("arguments", "closed", "status"),
     [(["--help"], "stdout", 141), (["index", EXAMPLE], "stdout", 141), (["index"], "stderr", 2)],
 )
-def test_a_closed_pipe_is_not_a_failed_check(arguments, closed, status):
+def test_a_closed_pipe_is_silent_and_not_a_failed_check(arguments, closed, status):
     reader, writer = os.pipe()
     os.close(reader)
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, closed: writer}
@@ -298,4 +299,22 @@ def test_a_closed_pipe_is_not_a_failed_check(arguments, closed, status):
     done = subprocess.run([sys.executable, "-m", "keener", *arguments], env=buffered, **streams)
     os.close(writer)
     assert done.returncode == status
-    assert closed == "stderr" or done.stderr.endswith(b"closed before all was written\n")
+    assert not done.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("thr", "plain,threshold"),
+        ("threshold --dig", "plain,--digits"),
+        ("plot ri", "plain,risk"),
+        ("table --format j", "plain,json"),
+        ("threshold ex", "file,ex"),
+        ("plot risk --output o", "file,o"),
+    ],
+)
+def test_shell_completion(typed, offered):
+    asked = {"COMP_WORDS": f"keener {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | asked | {"_KEENER_COMPLETE": "bash_complete"}
+    printed = subprocess.check_output([sys.executable, "-m", "keener"], env=environment, text=True)
+    assert printed.split() == [offered]

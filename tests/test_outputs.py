@@ -4,15 +4,13 @@ import csv
 import io
 import json
 import os
-import pty
-import resource
 import stat
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import ROOT, posix_only
 
 import keener
 from keener.formats import writing
@@ -38,6 +36,7 @@ def launch(*words, **options):
     return subprocess.run([sys.executable, "-m", "keener", *words], **options)
 
 
+@posix_only
 @every_writer
 def test_an_output_keeps_its_mode_and_its_links(run, command, name, mark):
     real = Path("real")
@@ -48,13 +47,8 @@ def test_an_output_keeps_its_mode_and_its_links(run, command, name, mark):
     real.chmod(0o640)
     assert run(*command, name).status == 0
     assert (mark in real.read_bytes(), stat.S_IMODE(real.stat().st_mode)) == (True, 0o640)
-    real.write_text("old " * 100_000)
-    Path("twin").hardlink_to(real)
-    assert run(*command, name).status == 0
-    assert mark in Path("twin").read_bytes()
-    assert b"old old" not in Path("twin").read_bytes()
     assert Path(name).is_symlink()
-    assert names() == [name, "real", "twin"]
+    assert names() == [name, "real"]
 
 
 @every_writer
@@ -62,22 +56,23 @@ def test_an_unwritable_output_is_refused_before_the_work(run, monkeypatch, comma
     monkeypatch.setattr(keener.cli.keener, "invoke", lambda _: pytest.fail("the work began"))
     Path(name).write_text("old")
     Path(name).chmod(0o444)
-    Path("locked").mkdir(0o555)
+    Path(f"linked-{name}").write_text("old")
+    Path("twin").hardlink_to(f"linked-{name}")
     Path("folder", name).mkdir(parents=True)
-    Path(f"loop-{name}").symlink_to(f"loop-{name}")
     for path, cause in {
         name: "is write-protected",
-        f"locked/{name}": "folder is write-protected",
+        f"linked-{name}": "has a hard link",
         f"missing/{name}": "does not exist",
         f"folder/{name}": "is a folder",
-        f"loop-{name}": "symbolic links",
     }.items():
         done = run(*command, path)
         assert (done.status, cause in done.err) == (2, True)
     assert Path(name).read_text() == "old"
 
 
-@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+@pytest.mark.parametrize(
+    "link", [pytest.param(Path.symlink_to, marks=posix_only), Path.hardlink_to]
+)
 @pytest.mark.parametrize(
     "command",
     [
@@ -93,19 +88,34 @@ def test_no_output_replaces_an_input_or_another_output(run, command, link):
     Path("input").write_text(content := (ROOT / "examples" / "bernoulli.toml").read_text())
     link(Path("other.png"), "input")
     done = run(*command, "other.png")
-    assert (done.status, "would overwrite input" in done.err) == (2, True)
+    assert done.status == 2
+    assert "would overwrite input" in done.err or "input: has a hard link" in done.err
     assert Path("input").read_text() == content
 
 
-def test_a_file_in_a_protected_folder_is_written_in_place(run):
-    Path("locked").mkdir()
-    Path("locked/out.csv").write_text("old")
-    Path("locked").chmod(0o555)
-    done = run(*TABLE, "--output", "locked/out.csv")
-    assert (done.status, "cannot resume" in done.err) == (0, True)
-    assert Path("locked/out.csv").read_text() == run(*TABLE).out
+@posix_only
+def test_a_loop_of_links_is_refused(run):
+    Path("loop.csv").symlink_to("loop.csv")
+    done = run(*TABLE, "--output", "loop.csv")
+    assert (done.status, "symbolic links" in done.err) == (2, True)
 
 
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="gives a file away")
+def test_an_output_keeps_its_owner_or_is_refused(run, monkeypatch):
+    def forbidden(*_):
+        raise PermissionError
+
+    (output := Path("out.csv")).touch()
+    os.chown(output, 1234, 5678)
+    assert run(*TABLE, "--output", output).status == 0
+    assert (output.stat().st_uid, output.stat().st_gid) == (1234, 5678)
+    output.write_text("old")
+    monkeypatch.setattr(os, "chown", forbidden)
+    done = run(*TABLE, "--output", output)
+    assert (done.status, "another owner" in done.err, output.read_text()) == (2, True, "old")
+
+
+@posix_only
 def test_dev_stdout_adds_to_the_file_that_it_is_redirected_to(run):
     Path("log").write_text("before\n")
     with Path("log").open("a") as log:
@@ -115,20 +125,20 @@ def test_dev_stdout_adds_to_the_file_that_it_is_redirected_to(run):
     assert names() == ["log"]
 
 
-@pytest.mark.parametrize("linked", [False, True])
-def test_a_full_disk_leaves_the_old_file_and_the_rows(run, linked):
+@posix_only
+def test_a_full_disk_leaves_the_old_file_and_the_rows(run):
+    import resource
+
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     Path("out.csv").write_text("old")
-    if linked:
-        Path("twin").hardlink_to("out.csv")
     words = *TABLE, "--grid", "note=" + "x" * 2000, "--keep", "note", "--output", "out.csv"
     done = launch(*words, preexec_fn=little_room, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (4, 1)
     assert "out.csv: File too large; finished rows are in out.csv.partial" in done.stderr
     assert Path("out.csv").read_text() == "old"
-    assert set(names()) - {"twin"} == {"out.csv", "out.csv.partial"}
+    assert names() == ["out.csv", "out.csv.partial"]
 
 
 def test_ctrl_c_while_writing_leaves_no_draft(run, monkeypatch):
@@ -173,9 +183,10 @@ def test_files_and_pipes_keep_the_users_characters(run):
     assert run(*NOTED, "--format", "latex").out.replace("\n", "").isprintable()
 
 
+@posix_only
 @pytest.mark.parametrize("output", [[], ["--output", "/dev/stdout"]])
 def test_a_terminal_gets_escapes_spelt_out(output):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     launch(*NOTED, *output, stdout=theirs, check=True)
     assert rb"a\r=1+1\x1b[31m\x1b]0;title\x07\x9b2Jz" in os.read(ours, 9999)
     os.close(ours), os.close(theirs)

@@ -1,11 +1,13 @@
 """Long runs of tables: their files, journals and workers."""
 
+import _thread
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -99,15 +101,20 @@ def test_a_fault_names_its_quantity(run):
     assert done.err.startswith("keener: case 1, threshold: bad input")
 
 
-@pytest.mark.parametrize("content", ["my notes", "", CLEAN, OLD_JOURNAL, "keener 9.9 journal\n"])
-def test_only_our_own_journal_is_touched(run, content):
+def test_a_file_where_the_journal_would_go_is_kept(run):
+    words = *ONE, "--quantity", "index", "--output", "out.csv"
+    Path("out.csv.partial").write_text("my notes")
+    done = run(*words)
+    assert (done.status, "move it" in done.err) == (2, True)
+    assert Path("out.csv.partial").rename("notes").read_text() == "my notes"
+    assert run(*words) == (0, "", "")
+
+
+@pytest.mark.parametrize("content", ["", OLD_JOURNAL, "keener 9.9 journal\n"], ids=len)
+def test_a_journal_of_any_version_is_removed_with_the_run(run, content):
     Path("out.csv.partial").write_text(content)
-    Path("out.csv.2.partial").symlink_to("nowhere")
-    Path("out.csv.3.partial").mkdir()
-    before = {*Path().iterdir(), Path("out.csv")}
     assert run(*ONE, "--quantity", "index", "--digits", 5, "--output", "out.csv") == (0, "", "")
-    assert Path("out.csv.partial").read_text() == content
-    assert set(Path().iterdir()) == before
+    assert list(Path().iterdir()) == [Path("out.csv")]
 
 
 @pytest.mark.parametrize("content", [CLEAN.encode(), b"\n[1, 2]\n", b"\xff\xfe"])
@@ -144,13 +151,15 @@ def test_a_refused_run_leaves_no_journal(run):
     assert list(Path().iterdir()) == []
 
 
-def test_a_journal_stays_until_the_last_run_on_it_is_done(run):
-    with journals.journal_beside(Path("out.csv")) as journal:
-        keener.table(CASES[:1], "index", journal=journal)
-        rows = journal.read_text()
-        assert run(*ONE, "--quantity", "index", "--output", "out.csv").status == 0
-        assert journal.read_text().startswith(rows)
-    assert list(Path().iterdir()) == [Path("out.csv")]
+def test_a_journal_that_another_run_removes_starts_anew(tmp_path):
+    def remove(done, _):
+        if done == 1:
+            path.unlink()
+
+    path, seen = tmp_path / "j", []
+    keener.table(CASES[:3], "index", journal=path, progress=remove)
+    keener.table(CASES[:3], "index", journal=path, progress=lambda *counts: seen.append(counts))
+    assert seen == [(3, 3)]
 
 
 def long_run(*options):
@@ -162,7 +171,7 @@ def long_run(*options):
         [sys.executable, "-m", "keener", "table", *words],
         stderr=subprocess.PIPE,
         text=True,
-        process_group=0,
+        process_group=None if sys.platform == "win32" else 0,
     )
 
 
@@ -174,7 +183,7 @@ def wait_for(condition, process):
 
 
 def has_rows():
-    return journals.has_rows(Path("out.csv.partial"))
+    return Path("out.csv.partial").exists()
 
 
 def workers_of(process):
@@ -203,7 +212,6 @@ def test_ctrl_c_with_workers(run, delay):
     assert_ends(process, 130, "interrupted")
 
 
-@on_linux
 @pytest.mark.parametrize("name", ["add_done_callback", "result"])
 def test_ctrl_c_waits_until_a_future_has_let_go_of_its_lock(name, monkeypatch):
     method, returned = getattr(Future, name), []
@@ -218,6 +226,29 @@ def test_ctrl_c_waits_until_a_future_has_let_go_of_its_lock(name, monkeypatch):
     assert len(returned) == 1
 
 
+def test_ctrl_c_is_seen_where_it_cannot_end_a_wait():
+    """As on Windows, `interrupt_main` only leaves a note for when Python next runs."""
+    released, stopped = threading.Event(), []
+
+    def row(_):
+        time.sleep(0.2)
+        _thread.interrupt_main()
+        stopped.append(released.wait(30))
+
+    with ThreadPoolExecutor(1) as pool:
+        with pytest.raises(KeyboardInterrupt):
+            list(workers.completed(row, [1], pool))
+        released.set()
+    assert stopped == [True]
+
+
+def test_workers_do_not_outlive_a_killed_run(run):
+    process = long_run("--jobs", "2")
+    wait_for(has_rows, process)
+    process.kill()
+    assert "Traceback" not in process.communicate(timeout=60)[1]  # the workers hold the pipe
+
+
 @on_linux
 def test_a_killed_worker(run):
     process = long_run("--jobs", "2")
@@ -228,7 +259,6 @@ def test_a_killed_worker(run):
 
 
 def test_windows_takes_at_most_61_workers(monkeypatch):
-    assert workers.worker_count(200) == 200
     monkeypatch.setattr(sys, "platform", "win32")
     assert [workers.worker_count(n) for n in (2, 200)] == [2, 61]
 

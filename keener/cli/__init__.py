@@ -6,31 +6,37 @@ import sys
 
 import click
 
+from keener.cli import progress
 from keener.cli.arguments import vet, with_laws_guarded
 from keener.cli.commands import keener
-from keener.cli.failures import explained
-from keener.cli.output import BAD_INPUT, say
-from keener.cli.progress import showing_progress, to_stderr
+from keener.cli.failures import report
+from keener.cli.output import BAD_INPUT, DONE
+from keener.exact.numbers.locks import imported
+from keener.series.engine.progress import observer
+
+_COMPLETE = "_KEENER_COMPLETE"
 
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our products are too small to share
+    token = observer.set(lambda name, bits: progress.show(f"{name} to {int(bits * 0.301)} digits"))
     try:
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-        with showing_progress():
-            return _run(sys.argv[1:] if arguments is None else list(arguments))
+        _prepare_streams()
+        return _run(sys.argv[1:] if arguments is None else list(arguments))
     except (Exception, KeyboardInterrupt) as error:
-        status, message = explained(error)
-        say(f"keener: {message}", err=True)
-        return status
+        return report(error)
     finally:
+        observer.reset(token)
+        progress.clear()
         _drop_unwritable_output()
 
 
 def _run(words: list[str]) -> int:
     """Not through click's own `main`, which exits with 1 on a closed pipe."""
+    if instruction := os.environ.get(_COMPLETE):
+        complete = imported("click.shell_completion:shell_complete")
+        return BAD_INPUT if complete(keener, {}, "keener", _COMPLETE, instruction) else DONE
+    progress.show("starting")
     words = with_laws_guarded(words)
     vet(keener, words)
     try:
@@ -39,8 +45,16 @@ def _run(words: list[str]) -> int:
     except click.exceptions.Exit as request:  # after --help or --version
         return request.exit_code
     except click.exceptions.NoArgsIsHelpError as error:
-        to_stderr(error.format_message() + "\n")
+        error.show()
         return BAD_INPUT
+
+
+def _prepare_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if sys.platform == "win32":
+        imported("colorama").just_fix_windows_console()  # or bold text shows as its escapes
 
 
 def _drop_unwritable_output() -> None:

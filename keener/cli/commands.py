@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import click
 
+from keener.cli.arguments import names_file
 from keener.exact.numbers.locks import imported
 from keener.quantities import declared_quantities
 from keener.quantities.declaration import Quantity
@@ -29,12 +30,22 @@ def _with_commands() -> Iterator[Quantity]:
     return (quantity for quantity in declared_quantities() if quantity.summary)
 
 
+def _offer_files(command: click.Command) -> None:
+    """click has the shell complete file names only for its own type of path."""
+    for parameter in filter(names_file, command.params):
+        parameter.type = click.Path()
+    for subcommand in getattr(command, "commands", {}).values():
+        _offer_files(subcommand)
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*_MODULES, *(quantity.name for quantity in _with_commands())])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands or self._load(cmd_name):
+            if ctx.resilient_parsing:  # the shell asks for completions
+                _offer_files(self.commands[cmd_name])
             return self.commands[cmd_name]
         for name in self.list_commands(ctx):  # click suggests a name among those that are loaded
             self._load(name)

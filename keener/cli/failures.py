@@ -1,22 +1,42 @@
 """The exit status and the one line for each way in which a command can end early."""
 
+import errno
+import sys
 import traceback
 from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 import click
 
-from keener.cli.output import BAD_INPUT, INTERRUPTED, OUT_OF_REACH, PIPE_CLOSED, STOPPED
+from keener.cli.output import (
+    BAD_INPUT,
+    INTERRUPTED,
+    OUT_OF_REACH,
+    PIPE_CLOSED,
+    STANDARD_OUTPUT,
+    STOPPED,
+    say,
+)
 from keener.exact.numbers.errors import InputError
 from keener.results.refine import OutOfReach
 
 _LONGEST_CAUSE = 300
 
 
-def explained(error: BaseException) -> tuple[int, str]:
-    """The notes on an error, such as where the finished rows are, follow its cause."""
+def report(error: BaseException) -> int:
+    """Say the cause and any notes, such as where the finished rows are. Returns the status."""
+    if _is_closed_pipe(error):
+        return PIPE_CLOSED
     status, cause = _status_and_cause(error)
-    return status, "; ".join([cause, *getattr(error, "__notes__", [])])
+    say("; ".join([f"keener: {cause}", *getattr(error, "__notes__", [])]), err=True)
+    return status
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """Windows reports one as an invalid argument."""
+    if isinstance(error, OSError) and error.errno == errno.EINVAL and sys.platform == "win32":
+        return error.filename in (None, STANDARD_OUTPUT)
+    return isinstance(error, BrokenPipeError)
 
 
 def _status_and_cause(error: BaseException) -> tuple[int, str]:
@@ -29,8 +49,6 @@ def _status_and_cause(error: BaseException) -> tuple[int, str]:
             return BAD_INPUT, str(error)
         case OutOfReach():  # before OSError, of which it is one
             return OUT_OF_REACH, str(error)
-        case BrokenPipeError():
-            return PIPE_CLOSED, f"{error.filename or 'output'}: closed before all was written"
         case OSError() if error.strerror:
             place = f"{error.filename}: " if error.filename else ""
             return STOPPED, place + error.strerror

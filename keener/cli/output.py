@@ -1,6 +1,6 @@
 """What the command prints: lines, files and exit statuses."""
 
-import errno
+import contextlib
 import json
 import re
 import sys
@@ -21,6 +21,7 @@ STOPPED = 4  # by something other than the input: a full disk, a lost worker, a 
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
+STANDARD_OUTPUT = "standard output"
 _EMPHASIS = re.compile(r"(\x1b\[(?:1|2|22)m)([^\x1b]*)(\x1b\[0m)")  # our own bold or dim text
 
 
@@ -41,7 +42,8 @@ def say(message: str, err: bool = False) -> None:
     """Print for people, with control characters spelt out. With `err` it is always one line."""
     if err:
         progress.clear()
-        progress.to_stderr(visible(message).replace("\n", r"\n").replace("\t", r"\t") + "\n")
+        with contextlib.suppress(OSError):  # that nobody reads it must not change the status
+            click.echo(visible(message).replace("\n", r"\n").replace("\t", r"\t"), err=True)
     else:
         parts = _EMPHASIS.split(message)  # text and escapes in turn
         parts[::2] = map(visible, parts[::2])
@@ -50,8 +52,6 @@ def say(message: str, err: bool = False) -> None:
 
 def _print(text: str, keep_escapes: bool = False) -> None:
     progress.clear()
-    with naming("standard output"):
-        if sys.stdout is None:
-            raise BrokenPipeError(errno.EPIPE, "it is closed")
+    with naming(STANDARD_OUTPUT):
         click.echo(text, nl=False, color=keep_escapes or None)
         click.echo()  # apart, since an unbuffered stream reports a short write only at the next

@@ -1,65 +1,49 @@
 """On a terminal, one line that says what is running once it has taken a second."""
 
-import contextlib
 import sys
 import threading
-import time
-from collections.abc import Iterator
 
-from keener.series.engine.progress import observer
+from keener.exact.numbers.locks import imported
 
-CLEAR_LINE = "\r\x1b[K"
+_DELAY = 1  # seconds
+# No size, or tqdm draws nothing on a terminal that does not know its own.
+_STYLE = {"bar_format": "{desc}, {elapsed} (Ctrl-C stops)", "leave": False, "ncols": 0, "nrows": 0}
 
-_activity = ""
+
+class _Line(threading.Thread):
+    """Redraws its `activity` until it is `ended`. A quick command never loads tqdm."""
+
+    def __init__(self, activity: str) -> None:
+        super().__init__(daemon=True)
+        self.activity = activity
+        self.ended = threading.Event()
+
+    def run(self) -> None:
+        if self.ended.wait(_DELAY):
+            return
+        with imported("tqdm:tqdm")(desc=self.activity, **_STYLE) as bar:
+            bar.start_t -= _DELAY
+            while not self.ended.wait(0.2):
+                bar.set_description_str(self.activity)
+
+
+_line: _Line | None = None
 
 
 def show(activity: str) -> None:
-    """Say what runs from now on. Nothing is shown for an empty text."""
-    global _activity
-    _activity = activity
+    """Say what runs from now on."""
+    global _line
+    if _line:
+        _line.activity = activity
+    elif sys.stderr and sys.stderr.isatty():
+        (line := _Line(activity)).start()
+        _line = line
 
 
 def clear() -> None:
     """Make way for other output."""
-    if _on_terminal():
-        show("")
-        to_stderr(CLEAR_LINE)
-
-
-def to_stderr(text: str) -> None:
-    """A message that nobody can read is dropped: it must not stop the work or change its status."""
-    if sys.stderr:
-        with contextlib.suppress(OSError):
-            print(text, end="", file=sys.stderr, flush=True)
-
-
-@contextlib.contextmanager
-def showing_progress() -> Iterator[None]:
-    if not _on_terminal():
-        yield
-        return
-    finished = threading.Event()
-    ticker = threading.Thread(target=_tick, args=(finished,), daemon=True)
-    show("starting")
-    token = observer.set(lambda method, bits: show(f"{method} to {int(bits * 0.301)} digits"))
-    ticker.start()
-    try:
-        yield
-    finally:
-        observer.reset(token)
-        finished.set()
-        ticker.join()
-        clear()
-
-
-def _on_terminal() -> bool:
-    return bool(sys.stderr) and sys.stderr.isatty()
-
-
-def _tick(finished: threading.Event) -> None:
-    start = time.monotonic()
-    finished.wait(0.8)
-    while not finished.wait(0.2):
-        if _activity:
-            line = f"{_activity}, {time.monotonic() - start:.0f} s (Ctrl-C stops)"
-            to_stderr(CLEAR_LINE + line)
+    global _line
+    if _line:
+        _line.ended.set()
+        _line.join()
+        _line = None

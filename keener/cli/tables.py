@@ -9,13 +9,7 @@ import click
 from keener.checks.hard import HARD_CASES, hard_cases
 from keener.cli.batches import reading_and_running, workers
 from keener.cli.options import json_option
-from keener.cli.output import (
-    BAD_INPUT,
-    DONE,
-    OUT_OF_REACH,
-    say,
-    write_file,
-)
+from keener.cli.output import BAD_INPUT, DONE, OUT_OF_REACH, say, write_file
 from keener.exact.numbers.errors import InputError, quoted
 from keener.formats.cells import Inputs
 from keener.formats.csv_output import csv_text
@@ -25,7 +19,7 @@ from keener.formats.writing import is_stream
 from keener.quantities.catalogue import OUTPUTS
 from keener.tables import table as tables
 from keener.tables.entries import BAD, OK
-from keener.tables.journal import has_rows, journal_beside
+from keener.tables.journal import may_be_journal
 from keener.tables.writers import WRITERS
 
 
@@ -139,19 +133,20 @@ def _format(kind: str | None, as_json: bool, output: Path | None) -> str:
 
 @contextlib.contextmanager
 def _journal(output: Path | None) -> Iterator[Path | None]:
-    """The journal of an output that is a file. An error inside says that the run can resume."""
+    """The journal of an output that is a file. It is removed once the output is written."""
     if output is None or is_stream(output):
         yield None
         return
-    with journal_beside(output) as journal:
-        if journal is None:
-            say(f"keener: no journal can be made beside {output}: this run cannot resume", err=True)
-        try:
-            yield journal
-        except BaseException as error:
-            if journal and has_rows(journal) and not isinstance(error, InputError):
-                error.add_note(f"finished rows are in {journal}; run the same command to resume")
-            raise
+    journal = output.with_name(f"{output.name}.partial")
+    if journal.is_symlink() or not may_be_journal(journal):
+        raise InputError(f"{journal}: is not keener's journal; move it, or name another --output")
+    try:
+        yield journal
+    except BaseException as error:
+        if journal.exists() and not isinstance(error, InputError):
+            error.add_note(f"finished rows are in {journal}; run the same command to resume")
+        raise
+    journal.unlink(missing_ok=True)
 
 
 def _axes(axes: tuple[str, ...]) -> dict[str, list[str]]:

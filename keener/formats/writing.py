@@ -6,14 +6,12 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.locks import IMPORTING
+from keener.exact.numbers.locks import imported
 
 # Controls but tab and newline, marks that break or reverse a line, and bytes that were not UTF-8.
 _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ANY_WRITE_BIT = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def visible(text: str) -> str:
@@ -42,15 +40,16 @@ def is_standard_output(path: Path) -> bool:
 
 
 def write(path: Path, content: str | bytes) -> None:
-    """Write through any links. The file keeps its mode and owner, and if we fail, its content."""
+    """Write through any links. A file keeps its mode and owner, and if we fail, its content."""
     check_output(path)
     with naming(path):
-        if is_stream(path):
-            with _open_stream(path) as stream:
-                shown = stream.isatty() and isinstance(content, str)
-                stream.write(_encoded(visible(str(content)) if shown else content))
-        elif not _replace(path.resolve(), _encoded(content)):
-            _overwrite(path, _encoded(content))
+        if not is_stream(path):
+            _replace(path.resolve(), _encoded(content))
+            return
+        descriptor = _descriptor(path)  # to open it anew would empty a file after the shell's >>
+        with path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as file:
+            shown = visible(content) if isinstance(content, str) and file.isatty() else content
+            file.write(_encoded(shown))
 
 
 @contextlib.contextmanager
@@ -63,22 +62,27 @@ def naming(file: Path | str) -> Iterator[None]:
 
 
 def _obstacle(path: Path, others: Iterable[Path]) -> str | None:
-    try:
-        mode = path.stat().st_mode
-    except FileNotFoundError:
-        mode = None
-    if mode is None or stat.S_ISREG(mode):
-        for other in others:
-            if _same_file(path, other):
-                return f"would overwrite {other}; these must be different files"
-    if mode is None:
-        folder = path.resolve().parent
-        if not folder.is_dir():
-            return "its folder does not exist"
-        return None if _writable(folder) else "its folder is write-protected"
-    if stat.S_ISDIR(mode):
+    if path.is_dir():
         return "is a folder"
-    return None if _descriptor(path) is not None or _writable(path) else "is write-protected"
+    if path.exists() and not path.is_file():
+        return None
+    for other in others:
+        if _same_file(path, other):
+            return f"would overwrite {other}; these must be different files"
+    if is_stream(path):
+        return None
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        return "its folder does not exist"
+    if not os.access(target.parent, os.W_OK):
+        return "its folder is write-protected"
+    with contextlib.suppress(FileNotFoundError):
+        old = target.stat()
+        if not (os.access(target, os.W_OK) and old.st_mode & stat.S_IWUSR):  # root has access
+            return "is write-protected"
+        if old.st_nlink > 1:
+            return "has a hard link, which would keep the old content; name another file"
+    return None
 
 
 def _same_file(first: Path, second: Path) -> bool:
@@ -88,14 +92,6 @@ def _same_file(first: Path, second: Path) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _writable(path: Path) -> bool:
-    """The mode counts as well, since root has access to everything."""
-    protected = not path.stat().st_mode & _ANY_WRITE_BIT
-    if os.name == "nt" and path.is_dir():  # where the flag means nothing on a folder
-        protected = False
-    return os.access(path, os.W_OK) and not protected
-
-
 def _descriptor(path: Path) -> int | None:
     """N, if a path that exists leads to /dev/fd/N, as /dev/stdout does."""
     if path.name.isdigit() and path.parent.resolve() == Path("/dev/fd").resolve():
@@ -103,52 +99,31 @@ def _descriptor(path: Path) -> int | None:
     return _descriptor(path.parent / path.readlink()) if path.is_symlink() else None
 
 
-def _open_stream(path: Path) -> BinaryIO:
-    """A descriptor is not opened anew, which would empty a file that the shell appends to."""
-    descriptor = _descriptor(path)
-    return path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
-
-
 def _encoded(content: str | bytes) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
-def _replace(target: Path, content: bytes) -> bool:
-    """Rename a finished draft over the file. False if that would cut a link or change its owner."""
-    old = target.stat() if target.exists() else None
-    if old and (old.st_nlink > 1 or not _writable(target.parent)):
-        return False
+def _replace(target: Path, content: bytes) -> None:
+    """Rename a finished draft over the file."""
     draft = target.with_name(f".keener-{os.urandom(8).hex()}")
     try:
-        draft.touch(0o600 if old else 0o666, exist_ok=False)
+        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         with draft.open("wb") as file:
-            if old:
-                new = draft.stat()
-                if (new.st_uid, new.st_gid, new.st_dev) != (old.st_uid, old.st_gid, old.st_dev):
-                    return False
-                with IMPORTING:
-                    import shutil
-                shutil.copystat(target, draft)
+            if target.exists():
+                _copy_permissions(target, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-    return True
 
 
-def _overwrite(path: Path, content: bytes) -> None:
-    """Nothing is cut off until all is written, so even a full disk has room for the old content."""
-
-    def put(data: bytes) -> None:
-        with path.open("r+b") as file:
-            file.write(data)
-            file.truncate()
-
-    old = path.read_bytes()
-    try:
-        put(content)
-    except BaseException:
-        put(old)
-        raise
+def _copy_permissions(target: Path, draft: Path) -> None:
+    old, new = target.stat(), draft.stat()
+    if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+        try:
+            imported("shutil").chown(draft, old.st_uid, old.st_gid)
+        except PermissionError:
+            raise InputError(f"{target}: has another owner or group; name another file") from None
+    imported("shutil").copystat(target, draft)
