@@ -234,7 +234,7 @@ def test_several_histories_are_joined(run):
 
 
 def test_commas_in_an_inline_arm(run):
-    assert run("index", "-A", "bernoulli 0.7, 0,4").out == run("index", EXAMPLE).out
+    assert run("index", "-A", "bernoulli 0.7, 0.4").out == run("index", EXAMPLE).out
     assert (
         "ambiguous" in run("index", "-A", "categorical 1,000,2,000 2,000,1,500 normalize=true").err
     )

@@ -169,7 +169,7 @@ def test_python_number_habits():
     assert (f"{value:.5f}", round(value, 3), repr(value * 0)) == (
         "0.14324",
         Decimal("0.143"),
-        "Interval[0, 0]",
+        "Enclosure(0)",
     )
     assert value.to_floats()[0] < value < value.to_floats()[1]
 

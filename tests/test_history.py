@@ -65,6 +65,7 @@ def test_a_label_may_hold_a_star():
     [
         ("A:1*-3", "count: must be a whole number"),
         ("A:1*2.5", "count: must be a whole number"),
+        ("A:3 of 10.000", "write 10000 or 10"),
         ("A:2*3", "1 or 0"),
         ("A:300 of 200", "add up"),
         ("B:3 of 10", "Bernoulli"),

@@ -56,12 +56,34 @@ def with_separator(separator):
         DNA.replace("T", "U"),
         DNA.replace("12", "+12.00"),
         "# Background: see the paper\n" + DNA,
+        DNA + "N -1 -1 -1 -1\nFrom my thesis\n",
+        "Scores, version 2\nTable 1\n" + DNA.replace("    A", "from / to A"),
+        "My scores,,,,\nbase" + with_separator(","),
+        "".join(line[1:] + "\n" for line in DNA.splitlines()[1:]),
         *map(with_separator, "\t,;"),
         with_separator(";").replace("12", "12,0"),
     ],
 )
 def test_files_as_they_come(content, read):
     assert read(content) == DNA_ARM
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["A 2\nC -3 2\nG -1 -3 1\n", "A 2 -3 -1\nC 2 -3\nG 1\n", "A 2 -3 -1\nC -3 2 -3\nG -1 -3 1\n"],
+)
+@pytest.mark.parametrize("corner", ["", "base "])
+def test_half_a_matrix_is_symmetric(corner, rows, read):
+    expected = Lattice({2: 2, 1: 1, -1: 2, -3: 4}, normalize=True)
+    assert read(f"{corner}A C G\n{rows}", "A:1 C:1 G:1") == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["FREQS A 0.3 C 0.2 G 0.2 T 0.3", "# freqs: T 0,3 A 0,3 C 0,2 G 0,2", "FREQS,A,3,C,2,G,2,T,3"],
+)
+def test_a_matrix_may_list_its_frequencies(line, read):
+    assert read(f"{line}\n{DNA}") == read(DNA, "A:3 C:2 G:2 T:3")
 
 
 def test_codes_for_bases_do_not_count(read):
@@ -130,7 +152,9 @@ def test_biopython():
         (DNA.replace("G   T", "G   G"), None, "'G' appears twice in the columns"),
         (DNA.replace(" A ", " \x1b[1mA "), None, "control character"),
         (DNA + "a 1 1 1 1\n", None, "'A' appears twice in the rows"),
-        (DNA + "N 1 1 1 1\n", None, "must start with a column's letter, not 'N'"),
+        ("A C\n1 -2\n-2 1\n0 0\n", None, "3 rows for 2 letters"),
+        ("A C G\nA 1\nC -2 1\nG -2 1\n", None, "row 'A' has 1 scores for 3 columns"),
+        ("# FREQS A 0.5 C\n" + DNA, None, "each letter with its frequency"),
         (DNA.replace("12", "x"), None, "line 6: column 'T': 'x' is not a number"),
         ("1 -1\n-1 1\n", None, "expected the letters"),
         (DNA, "A:1 U:1", "lacks 'U', a letter of the background"),
@@ -164,7 +188,6 @@ def test_refusals(content, background, cause, read):
         ({1: 2}, "not a pair"),
         ({"AA": 1, "AB": -2}, "no score for 'B' against 'B'"),
         ({"AA": 1, ("A", "A"): 2}, "appears twice"),
-        ({"AA": 0.1 + 0.2, "AB": -1, "BB": 0.3}, "just misses 3/10"),
     ],
 )
 def test_refusals_of_objects(matrix, cause):

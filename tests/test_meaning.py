@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+import sympy
 
 import keener
 from keener import Categorical, Enclosure, InputError
@@ -99,11 +100,79 @@ def test_a_table_never_pairs_labels_otherwise_than_the_library(one, other):
     assert keener.table([case], "index").rows[0]["status"].startswith("bad input: labels")
 
 
-def test_a_near_miss_is_named_where_only_the_plain_number_will_do():
-    with pytest.raises(InputError, match="Pass '3/10'"):
-        keener.Lattice({0.1 * 3: 0.2, -0.1: 0.8})
-    with pytest.raises(InputError, match="Pass '3'"):
-        keener.Binomial(0.03, 0.031, 0.1 * 3 * 10)
+def test_computed_floats_keep_their_ties():
+    assert keener.Lattice({0.1 * 3: 0.2, -0.1: 0.8}) == keener.Lattice({"0.3": 0.2, "-0.1": 0.8})
+    assert keener.Binomial(0.03, 0.031, 0.1 * 3 * 10).trials == 3
+    assert keener.ladder(keener.Bernoulli(2 / 3, 1 - 2 / 3), digits=5).up_strict.rounded(3) == 3
+
+
+def test_arithmetic_gives_an_enclosure():
+    value = keener.index(keener.Bernoulli(0.7, 0.4))
+    results = 1 - value, -value, abs(value), 2 * value / value, 1 / value + value
+    assert [f"{result:.3f}" for result in results] == ["0.857", "-0.143", "0.143", "2.000", "7.124"]
+    assert str(value.rounded(2.0)) == "0.14"
+
+
+def test_sympy_gets_a_value_exactly_or_not_at_all():
+    assert sympy.N(point(Fraction(1, 3)), 40) == sympy.N("1/3", 40)
+    radical = keener.index(keener.Bernoulli("2/3", "1/3"), 0.9, exact=True)
+    assert sympy.sympify(radical) == (sympy.sqrt(7) + 3) / 20
+    for convert in (sympy.N, sympy.sympify, sympy.sqrt, lambda x: sympy.Float(x, 40)):
+        with pytest.raises((TypeError, ValueError)):
+            convert(LARGE)
+    assert sympy.Rational(1, 2) * LARGE == LARGE / 2
+
+
+def test_a_value_on_a_rounding_tie_gets_one_more_decimal(run):
+    ran = run("walk", "exp(2) - exp(1)", "--decimals", 2, "--json")
+    assert (ran.status, ran.json["up_moment_3"]["rounded"]) == (0, "0.375")
+    assert "too near halfway" in run("walk", "exp(2) - exp(1)", "--decimals", 2).out
+    cases = [{"walk": f"exp(2) - exp({rate})"} for rate in ("1", "1.000000000000001")]
+    tie, near = keener.table(cases, "max_variance", decimals=1).rows
+    assert (tie["value"], tie["lower"], tie["status"]) == ("0.75", "0.745", "ok")
+    assert (near["value"], near["status"]) == ("0.8", "ok")
+    (row,) = keener.table([{"walk": "exp(2) - exp(1)"}], "up_moment_3", digits=1).rows
+    assert (row["lower"], row["upper"], row["status"]) == ("0.3745", "0.3755", "ok")
+
+
+def test_a_list_of_percentiles(run):
+    ran = run("walk", "exp(1) - exp(0.9)", "--percentile", "95,99", "--decimals", 2, "--json")
+    assert [ran.json[f"max_percentile({p}%)"]["rounded"] for p in (95, 99)] == ["28.90", "45.00"]
+    assert "max_tail(20)" in keener.walk("exp(1) - exp(0.9)", above="10,20", digits=3)
+
+
+def test_a_forced_method_that_cannot_run_is_named():
+    problem = keener.Problem(keener.Bernoulli(0.03, 0.031), keener.Bernoulli(0.02, 0.022))
+    notes = keener.solve(problem, method="direct", time_limit=0.1).notes
+    assert [note[:22] for note in notes] == ["index_A: direct cannot", "index_B: direct cannot"]
+
+
+@pytest.mark.parametrize(
+    ("arm", "prior", "note"),
+    [
+        (keener.Bernoulli("6/7", "3/7"), "1/3", "lies exactly on a jump"),
+        (keener.Bernoulli(0.03, 0.031), "969/1939", "lies exactly on a jump"),
+        (keener.Geometric(0.4, 0.2), "1/3", "may lie on a jump"),
+        (keener.Bernoulli("6/7", "3/7"), "2/5", None),
+        (keener.Bernoulli("6/7", "3/7"), "2/3", None),
+    ],
+)
+def test_a_prior_on_a_jump_gets_its_note_from_any_method(arm, prior, note):
+    problem = keener.Problem(keener.Exponential(1.5, 1), arm)
+    notes = keener.risk(problem, prior, 0.5, time_limit=0.3).notes
+    assert [note in found for found in notes] == ([True] if note else [])
+
+
+def test_a_routine_that_cannot_be_called_is_one_error():
+    cases = keener.grid(family="exponential", theta1=1, theta2=[0.1, 0.5])
+
+    def index(theta1, theta2):
+        return 1 - theta2 / theta1 * (1 - math.log(theta2 / theta1))
+
+    assert keener.check_function(np.vectorize(index), cases, "index", 1e-12)
+    for routine in (lambda a, b: 0.5, lambda theta1, /: 0.5, 0.5):
+        with pytest.raises(InputError, match="function: "):
+            keener.check_function(routine, cases, "index", 1e-12)
 
 
 def test_a_routine_may_return_an_enclosure():

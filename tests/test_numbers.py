@@ -1,5 +1,4 @@
 import math
-import pickle
 from decimal import Decimal
 from fractions import Fraction
 
@@ -12,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keener import Bernoulli, Categorical, InputError, Lattice, Problem
-from keener.exact.numbers.binary import NearMiss, as_meant, binary_of
+from keener.exact.numbers.binary import binary_of
 from keener.exact.numbers.rationals import from_text, text
 from keener.exact.numbers.reading import exact_value, rational
 
@@ -84,8 +83,14 @@ def test_long_floats_keep_every_bit():
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
-def test_what_a_double_means_rounds_to_it(value):
-    assert float(rational(value, "x")) == value
+def test_a_double_means_a_number_within_a_few_ulps(value):
+    ulp = max(math.ulp(value), 2**-53 if value >= 0.99e-7 else 0)
+    assert abs(rational(value, "x") - Fraction(value)) <= 4 * Fraction(ulp)
+
+
+def test_a_computed_double_is_hardly_ever_moved():
+    values = np.exp(np.random.default_rng(0).uniform(-25, 5, 5000)).tolist()
+    assert [x for x in values if float(rational(x, "x")) != x] == []
 
 
 def test_what_a_half_precision_float_means_rounds_to_it():
@@ -113,12 +118,29 @@ def test_the_gap_below_a_power_of_two_is_half_as_wide():
 
 
 @pytest.mark.parametrize(
-    ("value", "meant"), [(0.1 + 0.2, "3/10"), (1 - 2 / 3, "1/3"), (1 - 0.9999, "1/10000")]
+    ("value", "meant"),
+    [
+        (0.1 + 0.2, "3/10"),
+        (1 - 2 / 3, "1/3"),
+        (1 - 0.97, "3/100"),
+        (1 - 0.9999, "1/10000"),
+        (0.031 - 0.03, "1/1000"),
+        (-0.1 * 3, "-3/10"),
+        (0.97 - 1, "-3/100"),
+        (np.linspace(0.55, 0.95, 9)[1], "3/5"),
+        (np.float32(1) - np.float32(2 / 3), "1/3"),
+    ],
 )
-def test_a_near_miss_is_its_own_value_and_remembers_the_number(value, meant):
-    number = pickle.loads(pickle.dumps(rational(value, "x")))
-    assert isinstance(number, NearMiss)
-    assert (number, as_meant(number)) == (Fraction(value), Fraction(meant))
+def test_a_float_means_the_plain_number_that_it_just_misses(value, meant):
+    assert rational(value, "x") == Fraction(meant)
+
+
+def test_text_and_the_numbers_of_other_libraries_keep_a_small_gap():
+    gap = 0.5 + 2**-53
+    assert rational(repr(gap), "x") == Fraction("0.5000000000000001")
+    for value in (gap.hex(), Fraction(gap), Decimal(gap), mpmath.mpf(gap), sympy.Float(gap)):
+        assert rational(value, "x") == Fraction(gap)
+    assert rational(0.5 + 1e-15, "x") > 0.5 > rational(1e-17, "x") > 0
 
 
 def test_foreign_integers_do_not_overflow():

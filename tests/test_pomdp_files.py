@@ -86,7 +86,7 @@ def test_which_state_is_theta1(states, actions, theta1):
 def test_names_that_contradict_the_costs_are_pointed_out():
     file = read_pomdp(edited("R: B : theta1", "R: A : theta1").replace("A : theta2", "B : theta2"))
     assert file.problem.A.theta1[0] == Fraction(1, 5)
-    assert "A is action 1 (B)" in file.caveats[0]
+    assert "which here is named B" in file.caveats[0]
 
 
 def test_rounded_rows_are_scaled_aloud(run):

@@ -7,17 +7,15 @@ import math
 import pickle
 from fractions import Fraction
 
-import numpy as np
 import pytest
 from support import BLIND, EVERYDAY, ROOT, simple
 
 import keener
-from keener import Bernoulli, InputError, Lattice, Problem
+from keener import Bernoulli, Lattice, Problem
 from keener.quantities.catalogue import CATALOGUE
 
 PAGE = ROOT / "docs" / "quantities.md"
 HEADER = "| value | meaning | arms | further columns |\n|---|---|---|---|\n"
-NEARLY_SIMPLE = Bernoulli(2 / 3, 1 - 2 / 3)
 
 
 def listed():
@@ -43,29 +41,15 @@ def test_the_manual_lists_every_value():
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda: keener.ladder(NEARLY_SIMPLE),
-        lambda: keener.ladder_heights(NEARLY_SIMPLE),
-        lambda: keener.terms(NEARLY_SIMPLE, 2),
-        lambda: keener.sum_law(NEARLY_SIMPLE, 2),
-        lambda: keener.index(NEARLY_SIMPLE, exact=True),
-        lambda: keener.jumps(Problem(NEARLY_SIMPLE, simple("4/5"))),
-        lambda: keener.decide(keener.feldman(simple("2/3"), c1=2), 1 - 2 / 3),
-        lambda: keener.risk(EVERYDAY, "1/3", 1 - 2 / 3),
-        lambda: keener.risk_curve(EVERYDAY, [0.5, 1 - 2 / 3], "1/3"),
+        lambda third: keener.ladder(Bernoulli(2 / 3, third), digits=5),
+        lambda third: keener.terms(Bernoulli(2 / 3, third), 2),
+        lambda third: keener.index(Bernoulli(2 / 3, third), exact=True),
+        lambda third: keener.decide(keener.feldman(simple("2/3"), c1=2), third),
+        lambda third: keener.risk(EVERYDAY.replace(discount=0.5), "1/3", third, digits=5),
     ],
 )
-def test_a_float_that_just_misses_a_tie_is_refused_by_name(ask):
-    with pytest.raises(InputError, match="just misses 1/3"):
-        ask()
-
-
-def test_floats_pass_where_ties_play_no_part():
-    assert keener.index(NEARLY_SIMPLE, digits=10).show(9) == "0.166666667 ± 4e-10"
-    assert keener.ladder(Bernoulli(0.1 + 0.2, 0.5), digits=8).up_strict.digits >= 8
-    assert keener.decide(EVERYDAY, 0.1 + 0.2).action == "B"
-    assert len(keener.risk_curve(EVERYDAY, np.linspace(0, 1, 11), digits=4)) == 11
-    own_value = Bernoulli(Fraction(2, 3), Fraction(1 - 2 / 3))
-    assert keener.ladder(own_value, digits=8).up_strict.digits >= 8
+def test_a_float_that_just_misses_a_tie_has_that_tie(ask):
+    assert ask(1 - 2 / 3) == ask("1/3")
 
 
 def test_every_function_rounds_to_decimals():

@@ -2,7 +2,7 @@
 
 import csv
 import itertools
-from concurrent.futures import ProcessPoolExecutor
+import math
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import sympy
 from support import EVERYDAY, simple
 
 import keener
-from keener import Bernoulli, Categorical, InputError, Lattice, Normal, Problem
+from keener import Categorical, InputError, Lattice, Normal, Problem
 from keener.formats.cells import case_of
 from keener.formats.grids import axis_values
 from keener.formats.sheet import sheet_of
@@ -22,6 +22,8 @@ from keener.formats.shorthand import arm_from_words
 
 COUNTS = "family,theta1,theta2,normalize\n"
 WALKS = {"A": simple("2/3"), "B": simple("4/5"), "prior": 0.5}
+TWO_ARMS = "A.family,A.theta1,A.theta2,B.family,B.theta1,B.theta2"
+TWO_WALKS = "bernoulli,2/3,1/3,bernoulli,4/5,1/5"
 
 
 @pytest.fixture
@@ -141,9 +143,9 @@ def test_commas_in_steps(read, cell):
 @pytest.mark.parametrize(
     ("words", "arm"),
     [
-        ("normal 0 1 sd = 1,2", Normal(0, 1, 1.2)),
+        ("normal 0, 1,000,000 sd = 1.2", Normal(0, 10**6, 1.2)),
         ("categorical 50,30 1,1, normalize=true", counts(50, 30)),
-        ("categorical 0,25; 0,75 0,5;0,5", counts(1, 3)),
+        ("categorical 0.25; 0.75 0.5;0.5", counts(1, 3)),
         ("lattice steps=2:1/4,-3:3/4 mirrored=true", Lattice({2: 0.25, -3: 0.75}).mirror()),
     ],
 )
@@ -151,9 +153,25 @@ def test_commas_in_shorthand(words, arm):
     assert arm == Problem.from_dict({"A": arm_from_words(words)}).A
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "normal 1,1 0,2",
+        "normal 0 1 sd=1,2",
+        "categorical 0,25;0,75 0,5;0,5",
+        "lattice 2:0,25 -3:0,75",
+    ],
+)
+def test_shorthand_has_no_decimal_comma(words):
+    with pytest.raises(InputError, match="decimals take a point"):
+        arm_from_words(words)
+
+
 def test_commas_in_a_grid():
     assert axis_values("1,2, 0.5..1 by 0.5", "theta1") == ["1", "2", "0.5", "1"]
-    assert axis_values("0,5..1 by 0,5; 2,5", "theta1") == ["0.5", "1", "2,5"]
+    assert axis_values("0.5..1 by 0.5; 2.5", "theta1") == ["0.5", "1", "2.5"]
+    with pytest.raises(InputError, match="decimals take a point"):
+        axis_values("0,5; 2,5", "theta1")
     for line in ("0,05", "1,000", "0,5,0,6", "0,5, 0,6"):
         with pytest.raises(InputError, match="ambiguous"):
             axis_values(line, "A_theta1")
@@ -271,30 +289,72 @@ def test_computed_masses_are_rescaled():
         Categorical(first * (1 + 1e-12), second)
 
 
-NEAR = Categorical([2 / 3, 1 - 2 / 3], [1 / 3, 2 / 3])
-
-
-def test_rescaling_keeps_what_was_meant():
-    assert NEAR.as_meant() == NEAR.mirror().as_meant().mirror() != NEAR
-    assert NEAR.as_meant().theta1 == (Fraction(2, 3), Fraction(1, 3))
-    scores = Lattice({1: 0.3, -1: 0.1 * 7}).mirror()
-    assert scores.as_meant() == Lattice({1: 0.3, -1: 0.7}, mirrored=True) != scores
-
-
-def test_a_near_miss_is_refused_in_a_table_as_in_the_library():
+def test_floats_mean_the_same_in_a_table_as_in_the_library():
     cases = [
-        NEAR,
-        Bernoulli(2 / 3, 1 - 2 / 3),
+        Categorical([2 / 3, 1 - 2 / 3], [1 / 3, 2 / 3]),
         {"family": "bernoulli", "theta1": 2 / 3, "theta2": 1 - 2 / 3},
         {"family": "categorical", "theta1": [2 / 3, 1 - 2 / 3], "theta2": "1/3 2/3"},
-        {"family": "bernoulli", "theta1": 2 / 3, "theta2": Fraction(1 - 2 / 3)},
+        {"family": "bernoulli", "theta1": 2 / 3, "theta2": Fraction(1 / 3)},
     ]
-    with ProcessPoolExecutor(1) as pool:
-        found = keener.table(cases, "up_strict", digits=3, executor=pool)
-    assert [line for line, status in found.faults if "just misses 1/3" in status] == [1, 2, 3, 4]
-    assert not any("miss" in column for column in found.columns)
-    assert keener.table(cases, "index", digits=3).faults == []
-    assert keener.table(cases, "up_strict", digits=3, inputs="double").faults == []
+    rows = keener.table(cases, "up_strict", decimals=1).rows
+    assert [row["value"] for row in rows] == ["3.0", "3.0", "3.0", "2.0"]
+    (row,) = keener.table(cases[1:2], "up_strict", decimals=1, inputs="double").rows
+    assert row["theta2"] == (1 - 2 / 3).hex()
+
+
+def test_a_value_under_judgement_keeps_its_error():
+    case = {"A": simple("4/5"), "index": math.nextafter(0.45, 1)}
+    assert keener.check([case], 1e-17).counts == {"outside": 1}
+    assert keener.index(simple("4/5")) < case["index"]
+
+
+@pytest.mark.parametrize("style", ["{!r}", "{:.15g}", "{:.17g}", "{:.18e}"])
+def test_a_printed_double_is_ambiguous_where_ties_count(style, tmp_path):
+    path = tmp_path / "c.csv"
+    path.write_text(
+        f"family,theta1,theta2\nbernoulli,{style.format(2 / 3)},{style.format(1 / 3)}\n"
+    )
+    epoch, index = keener.table(path, ["up_strict", "index"], decimals=3).rows
+    plain, exact = epoch["status"].rpartition("write ")[2].split(" or ")
+    assert (plain, Fraction(exact), index["value"]) == ("2/3", Fraction(epoch["theta1"]), "0.167")
+    assert keener.table(path, "up_strict", decimals=3, inputs="double").faults == []
+    path.write_text(keener.table(path, "index", decimals=3).to_csv())
+    assert keener.table(path, "up_strict", decimals=3).faults == []
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "quantity", "is_refused"),
+    [
+        ("family,theta1,theta2", "bernoulli,0.6000000000000001,0.5", "up_strict", False),
+        ("family,theta1,theta2", "bernoulli,0.75,0.25000000000000000000001", "up_strict", False),
+        ("family,theta1,theta2", "bernoulli,0.97,0.030000000000000027", "tie[2]", True),
+        ("family,theta1,theta2", "bernoulli,0.7,0.30000000000000004D+00", "tie[2]", True),
+        ("walk", "exp(1) - exp(0.30000000000000004)", "max_mean", False),
+        ("walk", "exp(1/0.3) - 0.30000000000000004", "max_mean", True),
+        ("walk,tail_at", "lattice(0.1:0.4 -0.1:0.6),0.7999999999999999", "max_tail", True),
+        (f"{TWO_ARMS},prior", f"{TWO_WALKS},0.6000000000000001", "risk", False),
+        (f"{TWO_ARMS},prior,rule", f"{TWO_WALKS},0.6000000000000001,myopic", "risk", True),
+    ],
+)
+def test_which_rows_are_ambiguous(columns, cells, quantity, is_refused, tmp_path):
+    (tmp_path / "c.csv").write_text(f"{columns},{quantity}\n{cells},1\n")
+    (row,) = keener.table(tmp_path / "c.csv", quantity, digits=3).rows
+    assert ("is ambiguous" in row["status"], row["status"] == "ok") == (is_refused, not is_refused)
+    assert ("bad input" in keener.check(tmp_path / "c.csv", 0.1).counts) == is_refused
+
+
+@pytest.mark.parametrize(("delimiter", "value"), [(",", ""), (";", "0.315")])
+def test_two_points_in_one_cell_are_not_one_number(delimiter, value, tmp_path):
+    (tmp_path / "c.csv").write_text(f'walk{delimiter}tail_at\nexp(1) - exp(0.9){delimiter}"10,5"\n')
+    assert keener.table(tmp_path / "c.csv", "max_tail", decimals=3).rows[0]["value"] == value
+
+
+def test_a_count_with_three_digits_after_a_mark(read):
+    assert keener.Binomial(0.03, 0.031, "10,000").trials == 10_000
+    with pytest.raises(InputError, match=r"write 10000 or 10$"):
+        keener.Binomial(0.03, 0.031, "10.000")
+    (arm,) = read("family,theta1,theta2,trials\nbinomial,0.030,0.031,10.000\n")
+    assert arm.trials == 10
 
 
 def test_a_threshold_column_beside_a_risk():
@@ -311,12 +371,29 @@ def test_a_threshold_column_beside_a_risk():
 
 @pytest.mark.parametrize(
     ("quantity", "column", "value"),
-    [("risk", "history", [("A", 1)]), ("threshold", "pulls", 5), ("up_weak", "smooth", 0.1)],
+    [
+        ("risk", "history", [("A", 1)]),
+        ("risk", "state", "theta1"),
+        ("risk", "percentile", 95),
+        ("threshold", "pulls", 5),
+        ("up_weak", "smooth", 0.1),
+        ("up_strict", "state", "theta2"),
+        ("overshoot", "state", "theta2"),
+        ("f1_jump", "policy_threshold", 0.1),
+        ("f1_jump", "rule", "myopic"),
+    ],
 )
 def test_a_column_that_would_change_the_answer_is_not_passed_over(quantity, column, value):
     case = WALKS | {column: value}
     assert keener.table([case], quantity).faults[0][1].startswith(f"bad input: {column}: ")
     assert keener.check([case | {quantity: 1}], 0.1).counts == {"bad input": 1}
+
+
+def test_a_column_that_cannot_bear_on_a_value_or_says_what_it_assumes():
+    case = WALKS | {"rule": "Optimal", "smooth": 0, "state": 1, "policy_threshold": 0.1}
+    assert keener.table([case], ["threshold", "index", "up[1]", "overshoot"], digits=3).faults == []
+    (row,) = keener.table([WALKS | {"prior": 0.6}], "bayes_risk", decimals=4).rows
+    assert row["value"] == "2.1333"
 
 
 def test_a_history_of_pairs_in_a_case():

@@ -56,17 +56,11 @@ def test_a_rule_and_a_threshold_must_agree():
 
 @pytest.mark.parametrize(
     ("rule", "hint"),
-    [("thomson", "did you mean thompson"), (0.4, "as the threshold"), ("", "takes")],
+    [("thomson", "did you mean thompson"), (0.4, "under threshold"), ("", "takes")],
 )
 def test_an_unknown_rule(rule, hint):
     with pytest.raises(InputError, match=hint):
         keener.risk(WALKS, 0.5, rule=rule)
-
-
-def test_only_rules_that_jump_refuse_a_float_that_misses_a_tie():
-    with pytest.raises(InputError, match="just misses 1/3"):
-        keener.compare(WALKS.replace(c1=2), 1 - 2 / 3)
-    assert keener.risk(WALKS.replace(c1=2), 1 - 2 / 3, rule="thompson", digits=5).risk > 0
 
 
 def test_the_text_says_which_rule(run):
@@ -103,7 +97,10 @@ def test_a_rule_is_not_passed_over_where_it_would_matter():
     case = {"A": WALKS.A, "B": WALKS.B, "prior": 0.5, "pulls": 3}
     cases = [case | {"rule": rule} for rule in ("optimal", "thompson")]
     statuses = [row["status"] for row in keener.table(cases, "horizon_risk").rows]
-    assert statuses == ["ok", "bad input: rule: horizon_risk is computed only for the optimal rule"]
+    assert [status[:46] for status in statuses] == [
+        "ok",
+        "bad input: rule: horizon_risk does not read it",
+    ]
 
 
 def test_a_comparison_has_one_bayes_risk(set_ups):

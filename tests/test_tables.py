@@ -13,7 +13,7 @@ from support import EVERYDAY, ROOT, THREE
 
 import keener
 from keener import Interval
-from keener.quantities.catalogue import OUTPUTS
+from keener.quantities.catalogue import OUTPUTS, declared
 from keener.series.sums import choosing
 from keener.tables.entries import _rounding_cell
 
@@ -111,9 +111,9 @@ def test_every_quantity(quantity):
         "A": keener.Lattice({1: 0.25, -2: 0.75}),
         "B": keener.Bernoulli(0.8, 0.2),
         "prior": 0.3,
-        "policy_threshold": 0.1,
-        "alarm_cost": 10,
     }
+    further = {"policy_threshold": 0.1, "alarm_cost": 10}
+    case |= {key: further[key] for key in further if key in declared(quantity)[0].columns}
     if quantity.startswith("horizon"):
         case |= {"A": keener.Bernoulli(0.7, 0.4), "pulls": 3}
     if quantity == "log_ratio":

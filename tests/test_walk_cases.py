@@ -73,13 +73,6 @@ def test_a_table_says_why_a_law_is_out_of_reach():
     assert table.rows[0]["status"].endswith("smooth them too little")
 
 
-def test_a_percentile_that_the_problem_states_depends_on_ties_too():
-    arm = keener.Lattice({1: 1 - 2 / 3, -1: 2 / 3})
-    problem = keener.Problem(arm, walk={"state": "theta2", "percentile": "75%"})
-    with pytest.raises(InputError, match="just misses 1/3"):
-        keener.walk(problem)
-
-
 @pytest.mark.parametrize("inputs", ["exact", "double"])
 def test_bare_pairs_with_no_family_point_to_the_lattice(inputs):
     status = keener.table([{"steps": "1:1/4 -1:3/4"}], "max_mean", inputs=inputs).rows[0]["status"]
@@ -135,18 +128,13 @@ def test_a_problem_file_states_a_walk(run):
         keener.walk(problem.replace(discount=0.9))
 
 
-def test_a_near_miss_is_refused_only_where_ties_matter():
-    for steps, options in [
-        (Steps.poisson(0.2) - NEARLY, {}),
-        (Steps.normal(NEARLY, 1) - 0.3, {}),
-        (Steps.lattice({1: 1 - 2 / 3, -0.5: 2 / 3}), {}),
-        (Steps(SIMPLE) / 10, {"above": NEARLY}),
-        (Steps.lattice({1: 1 - 2 / 3, -1: 2 / 3}), {"percentile": 50}),
-        (keener.Bernoulli(2 / 3, 1 - 2 / 3), {"state": 2}),
-    ]:
-        with pytest.raises(InputError, match="just misses"):
-            keener.walk(steps, **options)
-    assert "just misses" in keener.table([Steps.poisson(0.2) - NEARLY], "max_mean").faults[0][1]
+def test_a_computed_float_keeps_a_lattice_and_a_zero_drift():
+    assert Steps.poisson(0.2) - NEARLY == Steps("poisson(0.2) - 0.3")
+    assert keener.walk(Steps.normal(NEARLY, 1) - 0.3, digits=5).max_mean == math.inf
+    tails = (
+        keener.walk(Steps(SIMPLE) / 10, above=x, digits=5).max_tail for x in (0.7 - 0.4, "0.3")
+    )
+    assert len(set(tails)) == 1
     assert near(keener.walk(Steps.poisson(NEARLY) - 1, digits=9).max_mean, 0.09 / 1.4)
     queue = Steps.exp(1) - Steps.exp(NEARLY)
     assert near(keener.walk(queue, above=NEARLY, digits=9).max_tail, 0.3 * math.exp(-0.21))

@@ -92,12 +92,12 @@ class FiniteLaw:
 UNINFORMATIVE = FiniteLaw((Atom(Fraction(1), Fraction(1)),))
 
 
-def distribution(masses: Sequence[Fraction], field: str, normalize: bool) -> tuple[Fraction, ...]:
-    """Check that the masses sum to exactly 1, or scale them so that they do."""
+def distribution(masses: Sequence[Fraction], field: str) -> tuple[Fraction, ...]:
+    """The masses, scaled to a sum of 1."""
     denominator = 1
     for mass in masses:
         if mass < 0:
-            raise InputError(f"{field}: {_readable(mass)} is negative")
+            raise InputError(f"{field}: {readable(mass)} is negative")
         denominator = math.lcm(denominator, mass.denominator)
         bits = max(denominator, mass.numerator).bit_length()
         if bits > MAX_NUMBER_BITS or len(masses) * bits * math.log10(2) > MAX_LAW_DIGITS:
@@ -108,15 +108,10 @@ def distribution(masses: Sequence[Fraction], field: str, normalize: bool) -> tup
     whole = sum(masses, Fraction(0))
     if whole == 0:
         raise InputError(f"{field}: no outcome has positive probability")
-    if whole != 1 and not normalize:
-        raise InputError(
-            f"{field}: the probabilities sum to {_readable(whole)}, not 1; "
-            "for counts or rounded shares set normalize = true"
-        )
     return tuple(mass / whole for mass in masses)
 
 
-def _readable(number: Fraction) -> str:
+def readable(number: Fraction) -> str:
     """A few digits that tell the number from 1: its own, or those of the difference."""
     short = decimals.rounded(number, 8, ROUND_HALF_EVEN)
     if Fraction(short) == number:

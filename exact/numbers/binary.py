@@ -1,13 +1,14 @@
 """What a binary floating-point number means, whichever library made it.
 
-It means the short decimal or small fraction that rounds to it, and otherwise its own value.
+It means the short decimal or small fraction that rounds to it. A float of Python or numpy also
+means a plain number that it just misses. Any other float means its own value.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from decimal import ROUND_HALF_EVEN
+from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -16,15 +17,14 @@ from flint import arb, arf
 from . import decimals
 from .errors import InputError, quoted
 from .locks import IMPORTING
-from .rationals import text
 
 DOUBLE_BITS = 53
 SHORT_DIGITS = 12  # of a double's 16, so that one in 10,000 computed doubles looks short
 FEW_ULPS = 4
 
+_SINGLE_BITS = 24
 _SMALL_FRACTION_BITS = 30  # of a double's 53, for the numerator times the denominator
-_PLAIN_DIGITS = 6
-_PLAIN_DENOMINATOR = 1000
+_FULL_DIGITS = 15  # the fewest with which programs print a double in full
 _MAX_EXPONENT = 10**6
 
 
@@ -44,38 +44,6 @@ class Binary(NamedTuple):
         return distance < half_gap or (distance == half_gap and mantissa % 2 == 0)
 
 
-class NearMiss(Fraction):
-    """A float's own value, which arithmetic probably moved off the number that was `meant`."""
-
-    meant: Fraction
-    field: str
-
-    @classmethod
-    def of(cls, value: Fraction, meant: Fraction, field: str) -> NearMiss:
-        number = cls(value)
-        number.meant = meant
-        number.field = field
-        return number
-
-    def refusal(self, reason: str) -> InputError:
-        return InputError(
-            f"{self.field}: the float {float(self)!r} just misses {text(self.meant)}, "
-            f"and {reason}. Pass '{text(self.meant)}' if you mean that"
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return NearMiss.of, (Fraction(self), self.meant, self.field)
-
-    def __copy__(self) -> NearMiss:
-        return self
-
-    def __deepcopy__(self, memo: Any) -> NearMiss:
-        return self
-
-    def __repr__(self) -> str:
-        return repr(Fraction(self))
-
-
 def binary_of(number: Any, field: str) -> Binary | None:
     """A float of Python, numpy, mpmath, sympy, flint or gmpy2; None for any other value."""
     if isinstance(number, float):
@@ -91,30 +59,54 @@ def binary_of(number: Any, field: str) -> Binary | None:
     return None
 
 
-def meaning(binary: Binary, field: str) -> Fraction:
-    """The number that rounds to it, or else its own value, marked if that only just missed one."""
-    value = binary.value
-    if value == 0:
-        return value
+def rounded_from(binary: Binary) -> Fraction | None:
+    """The short decimal or small fraction that rounds to the float, if there is one."""
+    if binary.value == 0:
+        return binary.value
     digits = min(SHORT_DIGITS, int((binary.bits - 1) * math.log10(2)))
     fraction_bits = min(binary.bits, DOUBLE_BITS) * _SMALL_FRACTION_BITS // DOUBLE_BITS
-    simple = [*_decimals(binary, max(1, digits)), *_convergents(value, 2**fraction_bits)]
-    for number in simple:
-        if binary.is_nearest_to(number):
-            return number
-    for number in simple:
-        if number and abs(number - value) <= FEW_ULPS * binary.ulp:
-            return NearMiss.of(value, number, field)
-    # A difference such as 1 − 0.9999 carries the rounding error of its larger operand.
-    cancelled = min(Fraction(FEW_ULPS, 2**binary.bits), abs(value) / 2**_SMALL_FRACTION_BITS)
-    for number in (*_decimals(binary, _PLAIN_DIGITS), value.limit_denominator(_PLAIN_DENOMINATOR)):
-        if abs(number - value) <= cancelled:
-            return NearMiss.of(value, number, field)
-    return value
+    short = [*_decimals(binary, max(1, digits)), *_convergents(binary.value, 2**fraction_bits)]
+    return next(filter(binary.is_nearest_to, short), None)
 
 
-def as_meant(number: Fraction) -> Fraction:
-    return number.meant if isinstance(number, NearMiss) else number
+def just_missed(binary: Binary) -> Fraction | None:
+    """The plain number within a few ulps of the float, if there is one.
+
+    A plain number takes half the bits of the format, so that a float is seldom near one by chance.
+    A difference such as 1 − 0.97 carries the rounding error of 0.97, so 1 less it is tried too.
+    """
+    value, bits, _ = binary
+    if bits < _SINGLE_BITS:  # a few ulps of such a float are no small error
+        return None
+    if (number := _plain_near(binary)) is not None or not 0 < abs(value) < Fraction(1, 2):
+        return number
+    one = 1 if value > 0 else -1
+    operand = _plain_near(Binary(one - value, bits, Fraction(1, 2**bits)))
+    return None if operand is None or operand == one else one - operand
+
+
+def plain_reading(printed: Decimal) -> Fraction:
+    """The number that a long decimal means if it came from a double, and else its own value."""
+    value = Fraction(printed)
+    digits = len(printed.as_tuple().digits)
+    if digits < _FULL_DIGITS or not 0 < abs(double := float(printed)) < math.inf:
+        return value
+    ulp = Fraction(math.ulp(double))
+    short = rounded_from(Binary(Fraction(double), DOUBLE_BITS, ulp))
+    last_place = Fraction(10) ** (printed.adjusted() - digits + 1)
+    coarser_ulp = max(ulp, last_place / (2 * FEW_ULPS))  # so that a few cover the printing too
+    return short or just_missed(Binary(value, DOUBLE_BITS, coarser_ulp)) or value
+
+
+def is_printed_double(printed: Decimal) -> bool:
+    """Whether the nearest double prints so, to as many digits."""
+    return Decimal(f"{float(printed):.{len(printed.as_tuple().digits) - 1}e}") == printed
+
+
+def _plain_near(binary: Binary) -> Fraction | None:
+    digits = int(binary.bits * math.log10(2) / 2)
+    plain = [*_decimals(binary, digits), *_convergents(binary.value, 2 ** (binary.bits // 2))]
+    return next((x for x in plain if x and abs(x - binary.value) <= FEW_ULPS * binary.ulp), None)
 
 
 def _decimals(binary: Binary, most_digits: int) -> Iterator[Fraction]:
@@ -174,6 +166,7 @@ def _scaled(mantissa: int, exponent: int, field: str) -> Fraction:
 
 
 def _binary(value: Fraction, bits: int) -> Binary:
+    """For a value whose denominator is a power of two."""
     exponent = value.numerator.bit_length() - value.denominator.bit_length() + 1
     return Binary(value, bits, Fraction(2) ** (exponent - bits))
 

@@ -1,7 +1,7 @@
-"""What a comma means: the one rule for numbers and lists, wherever they are written.
+"""What a comma means in a number, and in a list.
 
-In a number it is the decimal mark, or groups thousands. In a list it separates the items, unless
-spaces or semicolons do. What can be read in two ways is refused, and both are named.
+It is a decimal mark only in a file or in Python's text, and only where one number must stand.
+Otherwise it separates items, or groups thousands. What can be read in two ways is refused.
 """
 
 import re
@@ -15,6 +15,8 @@ _ONE_MARK = re.compile(r"\d*[.,]\d+")
 _ONE_GROUP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _GROUPING_SPACE = re.compile(r"(?<=\d)[\u00a0\u202f](?=\d{3}(?!\d))")  # spaces that do not break
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_WITH_A_COMMA = re.compile(r"(?<![\d.])[\d.]*+(?:,\d[\d.]*+)+")
 _BARE_COMMA = re.compile(r"\d,\d")
 _COMMA_IN_A_NUMBER = re.compile(r"\d,0\d|^0,\d+(,0,\d+)+$")
 _SPACE_IN_A_NUMBER = re.compile(r"\d\s0\d\d(?!\S)|\d[\u00a0\u202f]\d{3}(?!\d)")
@@ -55,6 +57,26 @@ def with_points(number: str, field: str, mark: DecimalMark | None = DecimalMark.
     return number if "x" in number.lower() else _DIGITS.sub(plain, _GROUPING_SPACE.sub("", number))
 
 
+def without_groups(count: str, field: str) -> str:
+    """A count is whole, so 10,000 is ten thousand. 10.000 may be too."""
+    digits = count.strip()
+    if not _ONE_GROUP.fullmatch(digits):
+        return count
+    if "." in digits:
+        raise _ambiguous(count, field, digits.replace(".", ""), digits.rstrip("0").rstrip("."))
+    return digits.replace(",", "")
+
+
+def refuse_decimal_commas(typed: str, field: str) -> None:
+    """For text on the command line, where a comma inside a number can only group thousands."""
+    for number in _WITH_A_COMMA.findall(typed):
+        if not _THOUSANDS.fullmatch(number):
+            hint = f", as in {number.replace(',', '.')}" if _ONE_MARK.fullmatch(number) else ""
+            raise InputError(
+                f"{field}: {quoted(number)} is not one number; decimals take a point{hint}"
+            )
+
+
 def split_list(written: str, field: str) -> list[str]:
     """The items of a list of numbers, or of pairs such as 2:1/4. They may keep decimal commas."""
     pieces = re.split(r"[\s,;]+", written)
@@ -64,11 +86,18 @@ def split_list(written: str, field: str) -> list[str]:
         raise _ambiguous(written, field, f"two items at {quoted(match[0])}", "one number there")
     if ";" in written or re.search(r"[^,\s]\s+[^,\s]", written):
         return _split_at_spaces(written)
-    return split_at_commas(written, field)
+    return _split_at_commas(written, field)
 
 
-def split_at_commas(written: str, field: str) -> list[str]:
-    """For numbers that only commas separate."""
+def split_numbers(written: str, field: str) -> list[str]:
+    """One number or several, between semicolons or else commas. None has a decimal comma."""
+    if ";" not in written:
+        return _split_at_commas(written, field)
+    refuse_decimal_commas(written, field)
+    return [item.strip() for item in written.split(";")]
+
+
+def _split_at_commas(written: str, field: str) -> list[str]:
     items = [item.strip() for item in written.split(",")]
     two_kinds = _BARE_COMMA.search(written) and re.search(r",\s", written)
     if _COMMA_IN_A_NUMBER.search(written) or (two_kinds and not re.search(r"[./]", written)):
@@ -76,7 +105,7 @@ def split_at_commas(written: str, field: str) -> list[str]:
             written,
             field,
             f"the {len(items)} values {quoted('; '.join(items))}",
-            "fewer values, with no comma inside a number",
+            "fewer values, with decimal points and no comma inside a number",
         )
     return items
 

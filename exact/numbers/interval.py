@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, fields
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from flint import arb
 
@@ -14,7 +14,7 @@ from . import decimals
 from .balls import ball, midpoint
 from .locks import cached_property
 from .rationals import from_decimal, height, to_fmpq, to_fraction
-from .reading import unbounded_rational
+from .reading import as_reported
 
 End: TypeAlias = Fraction | float  # a float is ±inf
 
@@ -47,7 +47,7 @@ class Interval:
             return Interval(_end(value.lower(), upward=False), _end(value.upper(), upward=True))
         if isinstance(value, float) and math.isinf(value):
             return Interval(value, value)
-        number = unbounded_rational(value, "number")
+        number = as_reported(value, "number")
         return Interval(number, number)
 
     @staticmethod
@@ -102,39 +102,41 @@ class Interval:
     def __and__(self, other: Interval) -> Interval:
         return Interval(max(self.lower, other.lower), min(self.upper, other.upper))
 
-    def __neg__(self) -> Interval:
-        return Interval(-self.upper, -self.lower)
+    def __neg__(self) -> Self:
+        return type(self)(-self.upper, -self.lower)
 
-    def __abs__(self) -> Interval:
-        return Interval(max(self.lower, -self.upper, Fraction(0)), max(self.upper, -self.lower))
+    def __abs__(self) -> Self:
+        return type(self)(max(self.lower, -self.upper, Fraction(0)), max(self.upper, -self.lower))
 
-    def __add__(self, other: object) -> Interval:
+    def __add__(self, other: object) -> Self:
         addend = Interval.of(other)
-        return Interval(_sum(self.lower, addend.lower), _sum(self.upper, addend.upper))
+        return type(self)(_sum(self.lower, addend.lower), _sum(self.upper, addend.upper))
 
-    def __sub__(self, other: object) -> Interval:
+    def __sub__(self, other: object) -> Self:
         return self + -Interval.of(other)
 
-    def __rsub__(self, other: object) -> Interval:
+    def __rsub__(self, other: object) -> Self:
         return -self + other
 
-    def __mul__(self, other: object) -> Interval:
+    def __mul__(self, other: object) -> Self:
         factor = Interval.of(other)
         if self.lower >= 0 and factor.lower >= 0:
-            return Interval(_product(self.lower, factor.lower), _product(self.upper, factor.upper))
+            return type(self)(
+                _product(self.lower, factor.lower), _product(self.upper, factor.upper)
+            )
         ends = [
             _product(a, b) for a in (self.lower, self.upper) for b in (factor.lower, factor.upper)
         ]
-        return Interval(min(ends), max(ends))
+        return type(self)(min(ends), max(ends))
 
-    def __truediv__(self, other: object) -> Interval:
+    def __truediv__(self, other: object) -> Self:
         return self * (1 / Interval.of(other))
 
-    def __rtruediv__(self, other: object) -> Interval:
+    def __rtruediv__(self, other: object) -> Self:
         """An interval that starts at zero has an inverse that ends at +inf."""
         if self.lower < 0 <= self.upper:
-            return Interval(-math.inf, math.inf)
-        return Interval(_inverse(self.upper), _inverse(self.lower)) * other
+            return type(self)(-math.inf, math.inf)
+        return type(self)(_inverse(self.upper), _inverse(self.lower)) * other
 
     __radd__, __rmul__ = __add__, __mul__
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, SupportsFloat, TypeAlias
 
-from .binary import DOUBLE_BITS, NearMiss, binary_of, meaning
-from .commas import with_points
+from .binary import DOUBLE_BITS, binary_of, just_missed, rounded_from
+from .commas import with_points, without_groups
 from .errors import InputError, quoted
 from .rationals import height, text
 
@@ -25,22 +25,27 @@ _FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dq](?=[+-]?\d)|(?<=\d{4})(?=[+-]\d{3
 
 def rational(value: object, field: str) -> Fraction:
     """The number that the user meant by text, or by a number of Python or of a library."""
-    number = unbounded_rational(value, field)
+    if binary := binary_of(_scalar(value), field):
+        is_machine_float = isinstance(value, float) or hasattr(value, "dtype")
+        plain = rounded_from(binary) or (just_missed(binary) if is_machine_float else None)
+        number = plain or binary.value
+    else:
+        number = exact_value(value, field)
     if height(number) > MAX_NUMBER_BITS:
         raise _too_long(field)
     return number
 
 
-def unbounded_rational(value: object, field: str) -> Fraction:
-    """Like `rational`, but a fraction that already exists may have any size."""
+def as_reported(value: object, field: str) -> Fraction:
+    """For a number of any size that is compared or judged: a float's small error is kept."""
     binary = binary_of(_scalar(value), field)
-    return exact_value(value, field) if binary is None else meaning(binary, field)
+    return (binary and rounded_from(binary)) or exact_value(value, field)
 
 
 def exact_value(value: object, field: str) -> Fraction:
-    """Like `unbounded_rational`, but a float is its own binary value. For computed results."""
+    """Like `as_reported`, but a float is always its own binary value. For computed results."""
     value = _scalar(value)
-    if isinstance(value, NearMiss) or type(value) is Fraction:
+    if type(value) is Fraction:
         return value
     if isinstance(value, str | Decimal):
         return _from_text(str(value), field)
@@ -56,8 +61,6 @@ def float_bits(value: object) -> int | None:
     """The precision of a float. A hexadecimal one is a double. None for an exact number."""
     if isinstance(value, str):
         return DOUBLE_BITS if "0x" in value.lower() else None
-    if isinstance(value, NearMiss):
-        return DOUBLE_BITS
     binary = binary_of(_scalar(value), "number")
     return None if binary is None else binary.bits
 
@@ -77,9 +80,7 @@ def positive(value: object, field: str) -> Fraction:
 
 
 def whole(value: object, field: str, least: int, most: int) -> int:
-    number = rational(value, field)
-    if isinstance(number, NearMiss) and number.meant.denominator == 1 < number.denominator:
-        raise number.refusal("a whole number is needed")
+    number = rational(without_groups(value, field) if isinstance(value, str) else value, field)
     if number.denominator != 1 or not least <= number <= most:
         raise InputError(
             f"{field}: must be a whole number from {least:,} to {most:,}, "

@@ -18,7 +18,6 @@ from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, exact_value, rational
 from keener.formats.cells import (
-    NAMESAKES,
     Cells,
     Inputs,
     case_of,
@@ -28,14 +27,13 @@ from keener.formats.cells import (
     values_of,
 )
 from keener.formats.rows import Row, Sheet
-from keener.formats.sheet import Cases, sheet_of
+from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.formats.values import mapped
 from keener.model.experiment import Kind
 from keener.model.problem import SETTINGS
 from keener.model.steps.stated import level
 from keener.model.steps.steps import Steps
 from keener.quantities.catalogue import output_named
-from keener.quantities.unread import refuse_namesakes, refuse_unread
 from keener.results.refine import OutOfReach
 
 _EXPRESSION_DIGITS = 1000  # of a sympy expression that is not a plain number
@@ -55,16 +53,19 @@ def check_function(
     """Judge `function` on the doubles that it is given, or with inputs="exact" on Fractions.
 
     It is called with the columns that it names as keywords (`A.theta1` as `A_theta1`).
-    A walk comes as `Steps`, and a percentile as a probability. An exception counts as a nan.
+    A walk comes as `Steps`, and a percentile as a probability. An exception counts as a nan,
+    but a function that cannot take the columns is an InputError.
     """
     name = output_named(quantity)
+    signature = _signature(function)
     rows = []
     errors = {}
     for row in sheet_of(cases, (), inputs).rows:
         with located(f"case {row.line}: "):
             _refuse_bad_case(row, name)
+            arguments = _arguments(signature, row.cells, inputs)
         try:
-            value = _value_text(_call(function, row.cells, inputs))
+            value = _value_text(function(**arguments))
         except Exception as error:
             value = "nan"
             errors[row.line] = f"raised {error!r}"
@@ -105,25 +106,39 @@ def assert_accurate(
 
 
 def _refuse_bad_case(row: Row, name: str) -> None:
-    if row.fault:
-        raise InputError(row.fault)
+    if fault := fault_of(row, name) or namesake_fault(row, name, ()):
+        raise InputError(fault)
     case = case_of(row.cells)
-    refuse_namesakes(case, name, row.cells.get(NAMESAKES, "").split())
-    refuse_unread(case, name)
     with contextlib.suppress(OutOfReach):  # its verdict will be undecided
         case.question(name)
 
 
-def _call(function: Callable[..., Any], cells: Cells, inputs: Inputs) -> Any:
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    try:
+        return inspect.signature(getattr(function, "pyfunc", function))  # inside numpy.vectorize
+    except (TypeError, ValueError):
+        raise InputError(
+            "function: expected one with named parameters, as in lambda theta1, theta2: …"
+        ) from None
+
+
+def _arguments(signature: inspect.Signature, cells: Cells, inputs: Inputs) -> dict[str, Any]:
     """A setting that the case leaves at its default is passed only if the function names it."""
-    parameters = inspect.signature(function).parameters
+    parameters = signature.parameters
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
     defaults = {key: "1" for key in SETTINGS if key in parameters and not cells.get(key)}
-    arguments = {
+    offered = {
         column.replace(".", "_"): _argument(value, column, cells, inputs)
         for column, value in values_of(cells | defaults).items()
     }
-    return function(**{k: v for k, v in arguments.items() if takes_all or k in parameters})
+    arguments = {key: value for key, value in offered.items() if takes_all or key in parameters}
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise InputError(
+            f"function: cannot be called with the keywords {', '.join(offered)}: {error}"
+        ) from None
+    return arguments
 
 
 def _argument(value: Any, column: str, cells: Cells, inputs: Inputs) -> Any:

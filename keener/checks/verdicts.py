@@ -13,10 +13,10 @@ from keener.exact.numbers.interval import End, Interval
 from keener.exact.numbers.reading import rational
 from keener.formats.cells import case_of
 from keener.formats.rows import Row
+from keener.formats.sheet import fault_of
 from keener.formats.values import is_missing
 from keener.quantities.catalogue import output_named
 from keener.quantities.declaration import BITS_FOR_A_DOUBLE
-from keener.quantities.unread import refuse_unread
 from keener.results.enclosure import Enclosure
 from keener.results.refine import OutOfReach, cause, refine
 from keener.results.report import Report
@@ -77,7 +77,8 @@ def _judged(trial: Trial, verdict: Verdict) -> Verdict:
     case = case_of(trial.row.cells)
     quantity = output_named(trial.quantity)
     try:
-        refuse_unread(case, quantity)
+        if fault := fault_of(trial.row, quantity):
+            raise InputError(fault)
         question = case.question(quantity)
     except InputError:
         if not is_missing(trial.written):

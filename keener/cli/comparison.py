@@ -6,7 +6,7 @@ from keener.cli.options import takes_goal, takes_problem
 from keener.cli.output import DONE, print_json, say
 from keener.cli.problems import print_problem
 from keener.cli.quantities import click_option
-from keener.cli.reports import ROUNDED, report_json, rounded_text
+from keener.cli.reports import report_json, rounded_text, rounding_note
 from keener.model.problem import Problem
 from keener.quantities.comparison import COLUMNS, Comparison, comparison_of
 from keener.quantities.declaration import PRIOR
@@ -42,7 +42,8 @@ def _print(comparison: Comparison, goal: Goal, as_json: bool) -> None:
     digits = comparison.digits
     say(comparison.to_text(lambda value: rounded_text(value, goal) or value.show(digits)))
     lines = ["f1 counts the pulls of B under θ1, and f2 those of A under θ2.", *comparison.notes]
-    if any(rounded_text(report[name], goal) for report in comparison.values() for name in COLUMNS):
-        lines.append(ROUNDED.format(goal.decimals))
+    values = [report[name] for report in comparison.values() for name in COLUMNS]
+    if any(rounded_text(value, goal) for value in values):
+        lines.append(rounding_note(values, goal))
     say("\n" + "\n".join(lines))
     print_problem(comparison.inputs)

@@ -2,13 +2,14 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
 
 from keener.cli.output import say
 from keener.exact.numbers.errors import InputError, located
-from keener.formats.files import read_problem
+from keener.formats.files import PROBLEM_READERS, read_problem
 from keener.formats.shorthand import arm_from_words
 from keener.model.problem import ARMS, SETTINGS, Problem
 from keener.results.goal import Goal
@@ -68,10 +69,11 @@ def takes_problem(command: Command) -> Command:
 
 
 def load_aloud(path: str) -> Problem:
-    """Like `load`, with each caveat as a line of ours in place of a warning."""
+    """Like `load`, but it prints the caveats, and which state and action are θ1 and A."""
     file = read_problem(path)
-    for caveat in file.caveats:
-        say(f"keener: {path}: {caveat}", err=True)
+    has_layout = Path(path).suffix.lower() in PROBLEM_READERS
+    for remark in [*file.caveats, *([file.layout] if has_layout else [])]:
+        say(f"keener: {path}: {remark}", err=True)
     return file.problem
 
 

@@ -1,6 +1,7 @@
 """A report as the command prints it."""
 
 import math
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -9,15 +10,12 @@ import click
 
 from keener.cli.output import print_json, say
 from keener.cli.problems import print_problem
-from keener.exact.numbers.interval import Undecided
 from keener.exact.numbers.rationals import height, text
 from keener.quantities import caption
 from keener.results.enclosure import Enclosure
-from keener.results.goal import Goal
+from keener.results.goal import Goal, to_decimals
 from keener.results.report import Report
 from keener.series.engine.work import Work
-
-ROUNDED = "Values with no range are correctly rounded to {} decimals."
 
 
 def print_report(report: Report, goal: Goal, as_json: bool, closing: str, arm: str) -> None:
@@ -76,19 +74,23 @@ def _shown(value: Enclosure, goal: Goal) -> str:
 
 
 def rounded_text(value: Enclosure, goal: Goal) -> str | None:
-    try:
-        return None if goal.decimals is None else f"{value.rounded(goal.decimals):f}"
-    except Undecided:
-        return None
+    rounded = None if goal.decimals is None else to_decimals(value, goal.decimals)
+    return None if rounded is None else f"{rounded:f}"
+
+
+def rounding_note(values: Iterable[Enclosure], goal: Goal) -> str:
+    texts = [rounded_text(value, goal) for value in values]
+    which = "Correctly" if all(texts) else "Values with no range are correctly"
+    has_tie = any(len(text.partition(".")[2]) > (goal.decimals or 0) for text in texts if text)
+    ties = ", or to one more where a value is too near halfway to decide" if has_tie else ""
+    return f"{which} rounded to {goal.decimals} decimals{ties}."
 
 
 def _certainty(report: Report, goal: Goal) -> str:
     """What holds of every value, or else of the first."""
     first, *others = report.values()
     if rounded_text(first, goal):
-        if all(rounded_text(value, goal) for value in others):
-            return f"Correctly rounded to {goal.decimals} decimals."
-        return ROUNDED.format(goal.decimals)
+        return rounding_note(report.values(), goal)
     if first.width == 0:
         return "The first value is exact." if any(value.width for value in others) else "Exact."
     if all(value.digits >= first.digits for value in others):

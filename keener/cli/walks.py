@@ -9,6 +9,7 @@ import click
 
 from keener.cli.options import Command, arm_option, load_aloud, stacked, takes_goal
 from keener.cli.quantities import print_answer
+from keener.exact.numbers.commas import split_numbers
 from keener.exact.numbers.errors import InputError, located
 from keener.formats.shorthand import arm_from_words
 from keener.model.problem import Problem
@@ -69,5 +70,9 @@ def walk(problem: Problem, arm: str, goal: Goal, as_json: bool, **options: Any) 
     normal(mean, sd), uniform(low, high), poisson(mean), binomial(trials, p),
     geometric(p), which counts from 1, and lattice(value:mass ...).
     """
+    for name in ("above", "percentile"):
+        options[name] = tuple(
+            item for typed in options[name] for item in split_numbers(typed, name)
+        )
     given = {name: value for name, value in options.items() if value not in (None, ())}
     return print_answer(WALKS.question(problem, **given), goal, as_json, WALKS.closing, arm)

@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.binary import NearMiss
 from keener.exact.numbers.errors import InputError, quoted
-from keener.exact.numbers.rationals import from_text, text
-from keener.exact.numbers.reading import rational
 from keener.formats.exact_text import (
     double_text,
     is_absent,
@@ -36,10 +32,6 @@ Inputs: TypeAlias = Literal["exact", "double"]
 FAMILY = "family"
 ENDS = "lower", "upper"
 VALUE = "value"  # in a table with decimals, the rounded value
-
-# Notes travel with a row's inputs, to workers and journals too, but are not columns.
-NEAR_MISSES = "(near misses)"  # pairs of a float's own value and the number that it just misses
-NAMESAKES = "(namesakes)"  # columns of values that have the name of an option
 
 _ARM_KINDS = [(FAMILY, Kind.WORD), *(pair for f in FAMILIES.values() for pair in f.keys.items())]
 _OWN_KINDS = dict.fromkeys(SETTINGS, Kind.NUMBER) | {c: o.kind for c, o in OPTION_COLUMNS.items()}
@@ -93,8 +85,7 @@ def is_walk(column: str, cells: Mapping[str, Any]) -> bool:
 
 def inputs_of(cells: Cells) -> Cells:
     """All that a row's results depend on."""
-    wanted = {*INPUT_COLUMNS, NEAR_MISSES, NAMESAKES}
-    return {column: cell for column, cell in cells.items() if cell and column in wanted}
+    return {column: cell for column, cell in cells.items() if cell and column in INPUT_COLUMNS}
 
 
 def values_of(cells: Cells) -> dict[str, Any]:
@@ -110,7 +101,7 @@ def case_of(cells: Cells) -> Case:
     """An empty cell takes the default."""
     problem: dict[str, Any] = {}
     options = {}
-    for column, value in _marked(values_of(cells), cells).items():
+    for column, value in values_of(cells).items():
         if is_walk(column, cells):
             if problem.setdefault(WALK, value) != value:
                 raise InputError("walk: is given both under that name and under steps")
@@ -131,7 +122,7 @@ def case_of(cells: Cells) -> Case:
 
 def as_doubles(cells: Cells) -> Cells:
     """Each number replaced by the double nearest to it, in hexadecimal if that is a change."""
-    doubles = {column: cell for column, cell in cells.items() if column != NEAR_MISSES}
+    doubles = dict(cells)
     for column, value in values_of(cells).items():
         if column == "percentile":  # the double is that of the probability, however it is written
             value = decimals.shortest(level(value, column))
@@ -171,12 +162,11 @@ def columns_of(case: object) -> dict[str, Any]:
 def cells_of(values: Mapping[str, Any], inputs: Inputs) -> Cells:
     """Python values as text that means the same. None, nan and pandas' NA are empty cells."""
     cells: Cells = {}
-    misses: list[NearMiss] = []
     for column, value in values.items():
         if is_walk(column, values):
-            cell = walk_cell(value, for_percentile=not is_absent(values.get("percentile")))
+            cell = walk_cell(value)
         elif is_numeric(column):
-            cell = numeric_cell(value, column, inputs == "double", misses)
+            cell = numeric_cell(value, column, inputs == "double")
         elif holds_results(column):
             cell = result_cell(value, column, inputs == "double")
         else:
@@ -186,8 +176,6 @@ def cells_of(values: Mapping[str, Any], inputs: Inputs) -> Cells:
         refuse_blurred_labels(laws, f"{prefix}labels")
         if need_scaling(list(map(_masses, laws)), inputs == "double"):
             cells[f"{prefix}normalize"] = "true"  # text does not show how coarse the floats were
-    if misses:
-        cells[NEAR_MISSES] = " ".join(f"{text(miss)}:{text(miss.meant)}" for miss in misses)
     return cells
 
 
@@ -212,22 +200,6 @@ def _laws_by_prefix(values: Mapping[str, Any], cells: Cells) -> dict[str, list[A
 def _masses(law: Any) -> list[Any]:
     entries = entries_of(law, "masses")
     return list(items_of(law)) if entries is None else [mass for _, mass in entries]
-
-
-def _marked(values: dict[str, Any], cells: Cells) -> dict[str, Any]:
-    """The values, with the near misses that the row's note lists marked again."""
-    pairs = (pair.split(":") for pair in cells.get(NEAR_MISSES, "").split())
-    meant = {from_text(own): from_text(missed) for own, missed in pairs}
-
-    def marked(column: str) -> Any:
-        def mark(written: str) -> Fraction | str:
-            number = rational(written, column)
-            return NearMiss.of(number, meant[number], column) if number in meant else written
-
-        is_number = meant and kind_of(column, cells).is_numeric
-        return mapped(values[column], mark) if is_number else values[column]
-
-    return {column: marked(column) for column in values}
 
 
 def _nearest(value: Any, column: str) -> Any:

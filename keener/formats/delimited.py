@@ -42,6 +42,7 @@ MAX_SHEET_CHARACTERS = 50_000_000
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 100
+_LISTS_ELSEWHERE = "tail_at", "percentile"  # so 95,99 is no sign of a decimal comma
 _STRAY = "stands under no column name"
 _SHORT_ROW = "a cell is missing; between spaces, write NA for an empty one"
 _EXCEL_HINT = re.compile(r'"?sep=(.)', re.IGNORECASE)
@@ -177,10 +178,12 @@ def _row(
         return Row(line, cells, f"{quoted(stray[0])} {_STRAY}", own)
     if delimiter == " " and len(record) < len(columns):
         return Row(line, cells, _SHORT_ROW, own)
-    if "format" in cells and "format" not in keep and (fault := _recorded_fault(cells)):
+    is_ours = "format" in cells and "format" not in keep
+    if is_ours and (fault := _recorded_fault(cells)):
         return Row(line, cells, fault, own)
     try:
-        return Row(line, cells | _numbers_with_points(cells, delimiter, keep), own=own)
+        cells |= _numbers_with_points(cells, delimiter, keep)
+        return Row(line, cells, own=own, may_print_doubles=not is_ours)
     except InputError as error:
         return Row(line, cells, str(error), own)
 
@@ -223,10 +226,14 @@ def _numbers_with_points(cells: Cells, delimiter: str, keep: Collection[str]) ->
     values = {c: value for c, value in values_of(cells).items() if kinds[c].is_numeric}
     values |= {c: cell for c, cell in cells.items() if holds_results(c) and c not in keep}
     usual = DecimalMark.COMMA if delimiter == ";" else DecimalMark.POINT
-    mark = DecimalMark.of(map(cell_of, values.values()), usual)
+    mark = DecimalMark.of((cell_of(values[c]) for c in values if c not in _LISTS_ELSEWHERE), usual)
 
     def settled(column: str) -> Any:
+        if column in _LISTS_ELSEWHERE and mark is not DecimalMark.COMMA and "," in values[column]:
+            return values[column]  # a list, which its quantity will refuse
         value = mapped(values[column], lambda number: with_points(number, column, mark))
+        if kinds.get(column) is Kind.WHOLE:
+            return value.removesuffix(".000")  # the row has shown that this point is decimal
         if kinds.get(column) is not Kind.STEPS:
             return value
         steps = {with_points(score, column, mark): mass for score, mass in value.items()}

@@ -8,11 +8,10 @@ from fractions import Fraction
 from typing import Any
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.binary import NearMiss
 from keener.exact.numbers.commas import with_points
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import exact_value, float_bits, rational
+from keener.exact.numbers.reading import as_reported, exact_value, float_bits, rational
 from keener.formats.values import as_word
 from keener.model.containers import entries_of, is_list, items_of
 from keener.model.outcomes import label_of
@@ -28,17 +27,15 @@ def is_absent(value: object) -> bool:
     return value is None or type(value).__name__ == "NAType"
 
 
-def numeric_cell(value: Any, field: str, as_double: bool, misses: list[NearMiss]) -> str:
-    """A number, a list, or masses by score or label. Each near miss is added to `misses`."""
+def numeric_cell(value: Any, field: str, as_double: bool) -> str:
+    """A number, a list, or masses by score or label."""
 
     def written(item: Any, listed: bool) -> str:
         if isinstance(item, str):
             return item.strip()
         number = rational(item, field)
-        if as_double and float_bits(item) and not isinstance(item, Fraction):
+        if as_double and float_bits(item):
             return repr(decimals.nearest_double(exact_value(item, field)))
-        if isinstance(number, NearMiss):
-            misses.append(number)
         return _number(number, float_bits(item) is not None, listed)
 
     if is_absent(value):
@@ -57,9 +54,10 @@ def result_cell(value: Any, field: str, as_double: bool) -> str:
     if isinstance(value, float) and (as_double or not math.isfinite(value)):
         return repr(float(value))
     try:
-        if as_double and float_bits(value):
-            return _number(exact_value(value, field), was_float=True, listed=False)
-        return numeric_cell(value, field, as_double=False, misses=[])
+        if isinstance(value, str) or not float_bits(value):
+            return numeric_cell(value, field, as_double=False)
+        number = (exact_value if as_double else as_reported)(value, field)
+        return _number(number, was_float=True, listed=False)
     except InputError:
         return plain_cell(value)
 

@@ -23,6 +23,7 @@ MAX_DOCUMENT_CHARACTERS = 2_000_000
 # By suffix, each from a file's text and loaded at its first use. Any other file is TOML or JSON.
 PROBLEM_READERS = {".pomdp": "keener.formats.pomdp.reader:read_pomdp"}
 
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
 _BARE = re.compile(r"[=:,\[] *[\d.]{1,40} *[/%]|[=:] *\d{1,40},\d")
 _QUOTES_HINT = '; a fraction, a percentage or a decimal comma needs quotes, as in "7/10"'
 
@@ -38,7 +39,7 @@ def load(path: FilePath) -> Problem:
 def read_problem(path: FilePath) -> ProblemFile:
     if name := PROBLEM_READERS.get(Path(path).suffix.lower()):
         reader: Callable[[str], ProblemFile] = imported(name)
-        content = read_text(path, MAX_DOCUMENT_CHARACTERS)
+        content = read_text(path, MAX_DOCUMENT_CHARACTERS, has_comments=True)
         with located(f"{path}: "):
             return reader(content)
     document = read_document(path)
@@ -64,14 +65,19 @@ def read_document(path: FilePath) -> Any:
         ) from None
 
 
-def read_text(path: FilePath, limit: int, newline: str | None = None) -> str:
+def read_text(
+    path: FilePath, limit: int, newline: str | None = None, has_comments: bool = False
+) -> str:
+    """UTF-8. In a format that `has_comments`, any bytes may follow a `#`."""
     try:
-        with Path(path).open(encoding="utf-8-sig", newline=newline) as file:
+        with Path(path).open(
+            encoding="utf-8-sig", errors="surrogateescape", newline=newline
+        ) as file:
             content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: the text is not UTF-8; save it with that encoding") from None
+    if _NOT_UTF8.search(re.sub("#.*", "", content) if has_comments else content):
+        raise InputError(f"{path}: the text is not UTF-8; save it with that encoding")
     if len(content) > limit:
         raise InputError(f"{path}: the file may have at most {limit:,} characters")
     return content

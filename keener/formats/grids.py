@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.commas import split_at_commas
+from keener.exact.numbers.commas import split_numbers
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.reading import rational
 from keener.formats.cells import input_named, is_numeric
@@ -38,10 +38,7 @@ def axis_values(line: str, key: str) -> list[str]:
     column = input_named(key)
     if column == WALK or (column == "steps" and "(" in line):
         return laws_in(line)
-    if column and is_numeric(column):
-        items = line.split(";") if ";" in line else split_at_commas(line, column)
-    else:
-        items = line.split(",")
+    items = split_numbers(line, column) if column and is_numeric(column) else line.split(",")
     values: list[str] = []
     for item in map(str.strip, items):
         match = _RANGE.fullmatch(item)

@@ -1,4 +1,4 @@
-"""Scoring matrices from the files of NCBI, Biopython, EMBOSS, LAST and MMseqs2, or from objects."""
+"""Scoring matrices from files, as aligners and spreadsheets write them, or from objects."""
 
 import itertools
 import os
@@ -16,6 +16,9 @@ from keener.model.matrices import MAX_LETTERS, Alphabet, Background, ScoringMatr
 from keener.model.outcomes import label_of
 
 _OWN_BACKGROUND = re.compile(r"# ?background ?(?:\(precomputed optional\) ?:|:(?= ?[\d.]))", re.I)
+_FREQS = re.compile(r"(?:# ?)?freqs[ ,;:]+(?=\S+?[ ,;:=]+[\d.])", re.I)
+_SCORE = re.compile(r"[-−+]?[.,]?\d")
+_MOST_TITLE_LINES = 100
 _BEFORE_A_LETTER = re.compile(r"(?:[,;] ?| )(?=[^ ,;:]+:)")
 _EXAMPLE = '"A:0.3 C:0.2 G:0.2 T:0.3"'
 
@@ -42,55 +45,92 @@ def matrix_arm(matrix: object, background: object = None) -> Lattice:
             f"{matrix}: there is no such file. No matrix is built in, "
             "since different ones go by the same name; give the path of yours"
         )
-    content = read_text(matrix, MAX_DOCUMENT_CHARACTERS)
+    content = read_text(matrix, MAX_DOCUMENT_CHARACTERS, has_comments=True)
     with located(f"{matrix}: "):
         return read_matrix(content).arm(given)
 
 
 def read_matrix(content: str) -> ScoringMatrix:
-    """A line of letters, then each letter's row. `#` starts a comment."""
+    """A line of letters, then a row for each, whole or up to the diagonal. `#` starts a comment."""
     lines = content.replace('"', " ").split("\n")
-    table = list(itertools.islice(_table(lines), MAX_LETTERS + 2))
-    if not table:
-        raise InputError("the file holds no matrix")
-    header, *rows = table
+    header, rows = _table(lines)
     with located(f"line {header.number}: "):
         if any(re.match(r"[-−]\d|\d\.", cell) for cell in header.cells):
             raise InputError("expected the letters of the columns, not scores")
-        alphabet = Alphabet(header.cells)
-    columns = alphabet.letters
+        alphabet = Alphabet(_without_corner(header.cells, rows))
+    letters = alphabet.letters
+    if _have_no_letters(header, rows):
+        if len(rows) > len(letters):
+            raise InputError(f"there are {len(rows)} rows for {len(letters)} letters")
+        rows = [row._replace(cells=[a, *row.cells]) for a, row in zip(letters, rows, strict=False)]
+    rows = [row for row in rows if alphabet.spelt(row.cells[0]) in letters]
+    listed = alphabet.distinct((row.cells[0] for row in rows), "the rows")
+    if lacking := [letter for letter in letters if letter not in listed]:
+        raise InputError(f"there is no row for {quoted(lacking[0])}; is the file cut off?")
     scores = {}
-    for number, (letter, *cells), _ in rows:
-        with located(f"line {number}: "):
-            if alphabet.spelt(letter) not in columns:
-                raise InputError(f"a row must start with a column's letter, not {quoted(letter)}")
+    for letter, row, columns in zip(listed, rows, _columns(letters, listed, rows), strict=True):
+        cells = row.cells[1:]
+        with located(f"line {row.number}: "):
             if len(cells) != len(columns):
                 hint = "; is the file cut off?" if len(cells) < len(columns) else ""
                 raise InputError(
                     f"row {quoted(letter)} has {len(cells)} scores for {len(columns)} columns{hint}"
                 )
             for column, cell in zip(columns, cells, strict=True):
-                scores[alphabet.spelt(letter), column] = rational(cell, f"column {quoted(column)}")
-    listed = alphabet.distinct((row.cells[0] for row in rows), "the rows")
-    if lacking := [letter for letter in columns if letter not in listed]:
-        raise InputError(f"there is no row for {quoted(lacking[0])}; is the file cut off?")
+                scores[letter, column] = rational(cell, f"column {quoted(column)}")
     if _ends_within_a_score(rows, lines):
         raise InputError(
             "the file seems cut off within its last score; if it is whole, end it with a new line"
         )
-    return ScoringMatrix(alphabet, scores, _own_background(lines))
+    mirrored = {(column, row): score for (row, column), score in scores.items()}
+    return ScoringMatrix(alphabet, mirrored | scores, _own_background(lines, letters))
 
 
-def _table(lines: list[str]) -> Iterator[MatrixLine]:
-    """The header shows whether a spreadsheet has put commas or semicolons between the cells."""
-    cell = None
-    for number, line in enumerate(lines, 1):
-        written = line.partition("#")[0]
-        if not re.search(r"[^\s,;]", written):
-            continue
-        cell = cell or re.compile(r"[^\s,;]+" if "," in written else r"[^\s;]+")
-        found = list(cell.finditer(written))
-        yield MatrixLine(number, [match[0] for match in found], [match.end() for match in found])
+def _table(lines: list[str]) -> tuple[MatrixLine, list[MatrixLine]]:
+    """The header, which is the first line with a row under it, and the lines below it."""
+    uncommented = ((number, line.partition("#")[0]) for number, line in enumerate(lines, 1))
+    filled = (
+        (number, line)
+        for number, line in uncommented
+        if re.search(r"[^\s,;]", line) and not _FREQS.match(" ".join(line.split()))
+    )
+    listed = list(itertools.islice(filled, _MOST_TITLE_LINES + 2 * MAX_LETTERS))
+    for place, (_, line) in enumerate(listed[:-1]):
+        # The header shows whether a spreadsheet has put commas between the cells.
+        cell = re.compile(r"[^\s,;]+" if "," in line else r"[^\s;]+")
+        header, first = (_split(*found, cell) for found in listed[place : place + 2])
+        count = sum(1 for text in first.cells if _SCORE.match(text))
+        has_its_letter = first.cells[0].upper() in map(str.upper, header.cells)
+        if len(header.cells) > 1 and count >= (1 if has_its_letter else len(header.cells)):
+            return header, [_split(*found, cell) for found in listed[place + 1 :]]
+    raise InputError("the file holds no matrix: a line of letters, with rows of scores below it")
+
+
+def _split(number: int, line: str, cell: re.Pattern[str]) -> MatrixLine:
+    found = list(cell.finditer(line))
+    return MatrixLine(number, [match[0] for match in found], [match.end() for match in found])
+
+
+def _have_no_letters(header: MatrixLine, rows: list[MatrixLine]) -> bool:
+    """As in cross_match's files, where the rows are in the order of the columns."""
+    return bool(_SCORE.match(rows[0].cells[0])) and not any(map(_SCORE.match, header.cells))
+
+
+def _without_corner(header: list[str], rows: list[MatrixLine]) -> list[str]:
+    """Words above the rows' letters, such as "base", have neither a row nor a column."""
+    names = {row.cells[0].upper() for row in rows}
+    widths = [len(row.cells) - 1 for row in rows if row.cells[0].upper() in map(str.upper, header)]
+    corner = header[: max(len(header) - max(widths, default=len(header)), 0)]
+    return header if names.intersection(map(str.upper, corner)) else header[len(corner) :]
+
+
+def _columns(letters: list[str], listed: list[str], rows: list[MatrixLine]) -> list[list[str]]:
+    """For each row, the columns that it fills: all, or its part of a triangle."""
+    places = list(map(letters.index, listed))
+    for triangle in ([letters[: i + 1] for i in places], [letters[i:] for i in places]):
+        if all(len(row.cells) - 1 == len(part) for row, part in zip(rows, triangle, strict=True)):
+            return triangle
+    return [letters] * len(rows)
 
 
 def _ends_within_a_score(rows: list[MatrixLine], lines: list[str]) -> bool:
@@ -102,14 +142,28 @@ def _ends_within_a_score(rows: list[MatrixLine], lines: list[str]) -> bool:
     return is_aligned and all(last.ends[-1] < row.ends[-1] for row in others)
 
 
-def _own_background(lines: list[str]) -> list[str] | None:
-    """MMseqs2 gives a frequency for each column, in a comment."""
-    comments = (" ".join(line.split()) for line in lines if "#" in line)
-    found = [text[match.end() :] for text in comments if (match := _OWN_BACKGROUND.match(text))]
+def _own_background(lines: list[str], letters: list[str]) -> Background | None:
+    """MMseqs2 gives a frequency for each column, and cross_match letters with their frequencies."""
+    found = []
+    for line in (" ".join(line.split()) for line in lines):
+        if match := _OWN_BACKGROUND.match(line):
+            if shares := re.sub("[,;] ", " ", line[match.end() :]).rstrip(",;").split():
+                if len(shares) != len(letters):
+                    raise InputError(
+                        f"the file's background has {len(shares)} frequencies "
+                        f"for {len(letters)} letters"
+                    )
+                found.append(list(zip(letters, shares, strict=True)))
+        elif match := _FREQS.match(line):
+            words = re.findall(r"\d+,\d+(?![.\d])|[^ ,;:=]+", line[match.end() :].partition("#")[0])
+            if len(words) % 2:
+                raise InputError(
+                    "FREQS: expected each letter with its frequency, as in A 0.3 C 0.2"
+                )
+            found.append(list(zip(words[::2], words[1::2], strict=True)))
     if len(found) > 1:
         raise InputError("the file gives a background twice")
-    frequencies = re.sub("[,;] ", " ", found[0]).rstrip(",;").split() if found else []
-    return frequencies or None
+    return Background(found[0], "the file's own") if found else None
 
 
 def _from_object(matrix: object) -> ScoringMatrix:

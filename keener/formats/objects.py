@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.formats.cells import NEAR_MISSES, Inputs, cells_of, columns_of
+from keener.formats.cells import Inputs, cells_of, columns_of
 from keener.formats.exact_text import is_absent
 from keener.formats.rows import ROW_NAME, Row, Sheet, check_count, columns_named, set_apart
 from keener.model.containers import items_of
@@ -19,8 +19,7 @@ def sheet_from_objects(cases: Any, keep: Collection[str], inputs: Inputs) -> She
         check_count(position)
         with located(f"case {position}: "):
             rows.append(_row(position, _by_column(case, keep), keep, inputs))
-    sheet = Sheet.of(rows, keep)
-    return sheet._replace(columns=[column for column in sheet.columns if column != NEAR_MISSES])
+    return Sheet.of(rows, keep)
 
 
 def _by_column(case: object, keep: Collection[str]) -> dict[str, Any]:

@@ -23,12 +23,14 @@ class Row(NamedTuple):
     """`line` is the line of the file, or the position from 1. `fault` says why it is unreadable.
 
     `own` holds the kept cells whose columns are named like inputs. In `cells` they are empty.
+    If it `may_print_doubles`, a long decimal in it need not be meant to its last digit.
     """
 
     line: int
     cells: Cells
     fault: str = ""
     own: tuple[tuple[str, str], ...] = ()
+    may_print_doubles: bool = False
 
 
 class Sheet(NamedTuple):

@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from keener.exact.numbers.commas import refuse_decimal_commas
 from keener.exact.numbers.errors import InputError, quoted
-from keener.formats.values import value_of
+from keener.formats.values import cell_of, value_of
 from keener.model.experiment import Kind
 from keener.model.problem import family_named
 
@@ -28,4 +29,8 @@ def arm_from_words(line: str) -> dict[str, Any]:
     cells += [(key.lower(), cell) for key, _, cell in named]
     if len(dict(cells)) < len(cells):
         raise InputError(f"{quoted(line)} gives a key twice")
-    return {key: value_of(cell, kinds.get(key, Kind.WORD), key) for key, cell in cells}
+    values = {key: value_of(cell, kinds.get(key, Kind.WORD), key) for key, cell in cells}
+    for key, kind in kinds.items():
+        if kind.is_numeric and key in values:
+            refuse_decimal_commas(cell_of(values[key]), key)
+    return values

@@ -10,7 +10,7 @@ from keener.formats.exact_text import double_text, is_absent
 from keener.model.keys import known_key
 from keener.model.problem import WALK
 from keener.model.steps.stated import StatedWalk
-from keener.model.steps.steps import refuse_lost_ties, steps_of, sum_of
+from keener.model.steps.steps import steps_of, sum_of
 
 
 def is_a_walks_table(value: object) -> bool:
@@ -28,15 +28,10 @@ def walk_columns(table: object) -> dict[str, Any]:
     return ({WALK: walk.steps} if walk.steps else {"state": walk.state}) | singles
 
 
-def walk_cell(value: object, for_percentile: bool) -> str:
-    """Text does not show which floats just missed a plain number, so that is judged here."""
+def walk_cell(value: object) -> str:
     if is_absent(value):
         return ""
-    if isinstance(value, str):
-        return value.strip()
-    steps = steps_of(value, WALK)
-    refuse_lost_ties(steps, for_percentile)
-    return str(steps)
+    return value.strip() if isinstance(value, str) else str(steps_of(value, WALK))
 
 
 def walk_in_doubles(cell: str, column: str) -> str:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from enum import Enum, auto
-from fractions import Fraction
-from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
-from keener.exact.numbers.binary import as_meant
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
@@ -42,9 +39,6 @@ class Experiment(ABC):
     walk: Walk  # the law of log dP/dQ
     scores: Scores | None = None  # where the outcomes are scores, against their Cramér tilt
 
-    # Scaling masses to a sum of 1 loses their marks as near misses, so these stand in for them.
-    _before_scaling: Mapping[str, Any] = MappingProxyType({})
-
     @abstractmethod
     def evidence(self, outcome: object) -> Odds:
         """The likelihood ratio of one outcome."""
@@ -57,24 +51,9 @@ class Experiment(ABC):
 
     def parameters(self) -> dict[str, Any]:
         """The keys of a problem file, with exact numbers as text."""
-        return {key: _mapped(value, text) for key, value in self._settled().items()}
+        return {key: _as_text(value) for key, value in self.arguments().items()}
 
     def arguments(self) -> dict[str, Any]:
-        """What builds this experiment again, with its near misses still marked."""
-        return self._settled() | dict(self._before_scaling)
-
-    def numbers(self) -> Iterator[Fraction]:
-        """Every number among the parameters."""
-        found: list[Fraction] = []
-        _mapped(list(self.arguments().values()), found.append)
-        return iter(found)
-
-    def as_meant(self) -> Self:
-        """With each float that just missed a plain number replaced by that number."""
-        arguments = {key: _mapped(value, as_meant) for key, value in self.arguments().items()}
-        return type(self)(**arguments)
-
-    def _settled(self) -> dict[str, Any]:
         """The constructor's arguments that differ from None and False."""
         values = {key: getattr(self, key, None) for key in self.keys}
         return {
@@ -113,10 +92,10 @@ def flag(value: object, field: str) -> bool:
     return bool(value)
 
 
-def _mapped(value: Any, function: Callable[[Any], Any]) -> Any:
-    """The value with `function` applied to each number in it."""
+def _as_text(value: Any) -> Any:
+    """The value with each number in it as exact text."""
     if isinstance(value, Mapping):
-        return {function(score): function(mass) for score, mass in value.items()}
+        return {text(score): text(mass) for score, mass in value.items()}
     if isinstance(value, list | tuple):
-        return [_mapped(item, function) for item in value]
-    return value if isinstance(value, str | bool) else function(value)
+        return list(map(_as_text, value))
+    return value if isinstance(value, str | bool) else text(value)

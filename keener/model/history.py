@@ -21,7 +21,6 @@ MAX_REPEATS = 10**18
 
 _COLUMNS = "arm", "outcome", "count", "successes", "failures", "trials"
 _NEXT_PULL = re.compile(r"(?<![\s,;])[\s,;]++(?=\w++\s*+:)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 
 
 class Pull(NamedTuple):
@@ -153,7 +152,4 @@ def _successes_and_failures(row: Mapping[str, object]) -> tuple[int, int]:
 
 
 def _count(value: object, field: str) -> int:
-    """A count is whole, so a comma before three digits groups thousands."""
-    if isinstance(value, str) and _GROUPED.fullmatch(value.strip()):
-        value = value.replace(",", "")
     return whole(value, field, 0, MAX_REPEATS)

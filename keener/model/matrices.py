@@ -13,7 +13,7 @@ from keener.exact.laws.lattice import common_unit
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.reading import rational
-from keener.model.families.lattice import Lattice, refuse_near_misses
+from keener.model.families.lattice import Lattice
 
 MAX_LETTERS = math.isqrt(MAX_OUTCOMES)
 
@@ -60,13 +60,13 @@ class Alphabet:
 class ScoringMatrix:
     alphabet: Alphabet
     scores: Mapping[tuple[str, str], Fraction]  # for every row and column
-    own_background: Sequence[str] | None = None  # a frequency for each column
+    own_background: Background | None = None
 
     def arm(self, background: Background | None) -> Lattice:
         """The scores under θ2, against their tilt."""
-        background = background or self._default_background()
+        background = background or self.own_background or self._default_background()
         frequencies = self._frequencies(background)
-        shares = distribution(list(frequencies.values()), "background", normalize=True)
+        shares = distribution(list(frequencies.values()), "background")
         law = self._score_law(dict(zip(frequencies, shares, strict=True)))
         _require_k(law, background.source)
         arm = Lattice(law, normalize=True)
@@ -77,12 +77,6 @@ class ScoringMatrix:
 
     def _default_background(self) -> Background:
         letters = self.alphabet.letters
-        if (own := self.own_background) is not None:
-            if len(own) != len(letters):
-                raise InputError(
-                    f"the file's background has {len(own)} frequencies for {len(letters)} letters"
-                )
-            return Background(list(zip(letters, own, strict=True)), "the file's own")
         if _NEVER_NUCLEOTIDES.intersection(letters):
             frequencies = [(letter, Fraction(n, 100_000)) for letter, n in _ROBINSON.items()]
             return Background(frequencies, "Robinson and Robinson's")
@@ -122,12 +116,8 @@ class ScoringMatrix:
 
 def _require_k(law: Mapping[Fraction, int], source: str) -> None:
     """Karlin and Altschul's hypotheses: a negative mean, and a positive score."""
-    try:
-        if any(law):
-            common_unit(law)  # which bounds the size of the mean
-    except InputError:
-        refuse_near_misses(law)
-        raise
+    if any(law):
+        common_unit(law)  # which bounds the size of the mean
     mean = sum((score * weight for score, weight in law.items()), Fraction(0)) / sum(law.values())
     if mean < 0 < max(law):
         return

@@ -2,12 +2,11 @@
 
 import functools
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from keener.exact.numbers.binary import as_meant
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import text
@@ -86,18 +85,6 @@ class Problem:
     def bandit(self) -> Bandit:
         """All that the numbers depend on. It needs both arms."""
         return Bandit(self.arm("A").walk, self.arm("B").walk, self.c1, self.c2, self.discount)
-
-    def numbers(self) -> Iterator[Fraction]:
-        """Every number of the arms, the costs and the discount."""
-        for arm in filter(None, (self.A, self.B)):
-            yield from arm.numbers()
-        yield from (self.c1, self.c2, self.discount)
-
-    def as_meant(self) -> "Problem":
-        """With each float that just missed a plain number replaced by that number."""
-        a, b = (arm and arm.as_meant() for arm in (self.A, self.B))
-        c1, c2, discount = map(as_meant, (self.c1, self.c2, self.discount))
-        return Problem(a, b, c1, c2, discount, self.walk)
 
     def __reduce__(self) -> tuple[Any, ...]:
         settings = text(self.c1), text(self.c2), text(self.discount)

@@ -10,6 +10,7 @@ from keener.model.keys import known_key, suggestion
 from keener.model.problem import Problem
 from keener.quantities import declared_quantities
 from keener.quantities.declaration import Option, Output, Quantity
+from keener.quantities.rules import OPTIMAL
 from keener.results.refine import Question
 
 CATALOGUE = tuple(declared_quantities())
@@ -20,6 +21,7 @@ OPTION_COLUMNS: dict[str, Option] = {
     option.column: option for quantity in CATALOGUE for option in quantity.options if option.column
 }
 
+_DEFAULTS = {"smooth": 0, "rule": OPTIMAL}  # which every quantity assumes
 _ITEM = re.compile(r"(\w+)\[(\d{1,5})\]", re.ASCII)
 _LISTS = {name.partition("[")[0]: name for name in OUTPUTS if name.endswith("]")}
 _SINGLES = [name for name in OUTPUTS if not name.endswith("]")]
@@ -35,6 +37,7 @@ class Case:
     def question(self, name: str) -> Question:
         """For the one value `name`, spelt as `output_named` gives it."""
         quantity, output = declared(name)
+        self._refuse_unread(quantity, name)
         given = {o.name: self._given(o, o.column) for o in quantity.options if o.column}
         if item := _ITEM.fullmatch(name):
             count = {output.count: int(item[2]) + 1} if output.count else {}
@@ -43,6 +46,23 @@ class Case:
                 raise InputError(f"{name}: this case has no such value")
             return question.only(name)
         return quantity.question(self.problem, name, **given)
+
+    def depends_on_ties(self, name: str) -> bool:
+        return declared(name)[0].tied(self.problem, self.options, name)
+
+    def _refuse_unread(self, quantity: Quantity, name: str) -> None:
+        accepted = {*quantity.columns, *quantity.ignores}
+        assumed = {**_DEFAULTS, **quantity.assumes}
+        for column in self.options:
+            if column in accepted or self._given(OPTION_COLUMNS[column], column) == assumed.get(
+                column
+            ):
+                continue
+            readers = (other for other, (q, _) in OUTPUTS.items() if column in q.columns)
+            raise InputError(
+                f"{column}: {name} does not read it, though it could change the value; leave it "
+                f"out, or ask for a quantity that reads it, such as {next(readers)}"
+            )
 
     def _given(self, option: Option, column: str) -> Any:
         """Read here, so that a fault names the column."""

@@ -12,7 +12,7 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.model.problem import Problem
 from keener.quantities.assessors import regret_of
-from keener.quantities.risk import RISK, curve_question
+from keener.quantities.risk import curve_question
 from keener.quantities.rules import NAMES, OPTIMAL, THOMPSON, Rule, Rules, rules_of
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
@@ -123,13 +123,6 @@ def comparison_of(
     rules = rules_of(problem, given)
     if not rules:
         raise InputError("rules: name at least one")
-    for rule in rules:
-        options = {
-            "prior": point,
-            "rule": rule.name,
-            "threshold": None if rule.name else rule.level,
-        }
-        RISK.refuse_near_misses(problem, options, None)
     if not goal.binding:
         goal = replace(goal, digits=_QUICK_DIGITS, seconds=goal.seconds_for_each(len(rules)))
     reports, shortfall = _assess(problem, point, rules, goal)

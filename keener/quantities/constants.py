@@ -8,7 +8,14 @@ from keener.exact.numbers.reading import Number
 from keener.model.experiment import Experiment
 from keener.model.families.lattice import Lattice
 from keener.model.problem import Problem, arm_to_dict, one_armed
-from keener.quantities.declaration import Output, Quantity, sums_quickly
+from keener.quantities.declaration import (
+    BESIDE_AN_ARM,
+    OF_A_PLAYER,
+    OF_A_TEST,
+    Output,
+    Quantity,
+    sums_quickly,
+)
 from keener.results.goal import QUICK_TIME_LIMIT, Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
@@ -149,6 +156,8 @@ OF_INDEX = Quantity(
         Output("K", "Karlin and Altschul's K"),
         Output("L", "Lorden's L-number, which is W", "L-number W"),
     ),
+    ignores=(*OF_A_PLAYER, *OF_A_TEST, "tail_at", "percentile", "pulls"),
+    assumes={"state": "theta1"},
     quick=lambda problem: sums_quickly(problem.arm("A").walk, Fraction(1)),
 )
 INFORMATION = Quantity(
@@ -159,10 +168,12 @@ INFORMATION = Quantity(
         Output("kl_12", "the Kullback–Leibler information of θ1 against θ2", "KL(θ1‖θ2)"),
         Output("kl_21", "that of θ2 against θ1", "KL(θ2‖θ1)"),
     ),
+    ignores=BESIDE_AN_ARM,
 )
 CHERNOFF = Quantity(
     "constants",
     "arm",
     _ask_chernoff,
     outputs=(Output("chernoff", "the Chernoff information", "Chernoff"),),
+    ignores=BESIDE_AN_ARM,
 )

@@ -12,7 +12,14 @@ from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Kind
 from keener.model.history import History, Pull, posterior_odds, pulls_of
 from keener.model.problem import Problem, two_armed
-from keener.quantities.declaration import PRIOR, Option, Options, Output, Quantity
+from keener.quantities.declaration import (
+    OF_A_TEST,
+    OF_A_WALK,
+    PRIOR,
+    Option,
+    Output,
+    Quantity,
+)
 from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, MAX_DIGITS, bits_for, seconds
 from keener.results.refine import Question, refine
@@ -24,7 +31,6 @@ from keener.series.engine.work import Work
 Action: TypeAlias = Literal["A", "B", "either", "undecided"]
 
 _FIRST_DIGITS = 9
-_SECONDS_TO_FIND_A_TIE = 1
 _LONGEST_POINT = 4000  # bits of a posterior that is given as a fraction
 
 
@@ -65,7 +71,6 @@ def decide(
     start = probability(prior, "prior")
     pulls = pulls_of(two_armed(problem), history)
     posterior = posterior_odds(problem, start, pulls)
-    POSTERIOR.refuse_near_misses(problem, {"prior": start, "history": pulls}, None)
     inputs = _inputs(problem, start, pulls)
     if posterior.certain and not problem.bandit.has_threshold:
         values = {"posterior": _probability(posterior, 1), "threshold": UNIT}
@@ -127,18 +132,11 @@ def _ask(problem: Problem, prior: Fraction, history: str = "") -> Question:
     return Question(evaluate, ("posterior",))
 
 
-def _is_a_tie(problem: Problem, options: Options, output: str | None) -> bool:
-    """The posterior alone is continuous, but the action is not."""
-    if output is not None:
-        return False
-    return decide(problem, **options, time_limit=_SECONDS_TO_FIND_A_TIE).action == "either"
-
-
 POSTERIOR = Quantity(
     "decide",
     "problem",
     _ask,
     outputs=(Output("posterior", "the probability of θ1 after the `history`"),),
     options=(PRIOR, Option("history", "PULLS", "Pulls and outcomes.", Kind.WORD, column="history")),
-    tied=_is_a_tie,
+    ignores=("rule", "policy_threshold", "pulls", *OF_A_WALK, *OF_A_TEST),
 )

@@ -1,11 +1,10 @@
 """How a quantity is declared. Its command, its columns and its lines in the manual follow."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from keener.exact.numbers.binary import NearMiss, as_meant
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import rational
 from keener.model.experiment import Kind
@@ -58,7 +57,9 @@ class Quantity:
     """`ask(problem, **options)` builds the question. For the subject "arm" it reads only A.
 
     With a `summary` it is a command, whose text output ends in `closing`.
-    `tied(problem, options, output)` says whether exact ties bear on that output, or on any.
+    It `ignores` the columns of options that cannot bear on it, and those whose value is the one
+    that it `assumes`. A row with any other column that it does not read is refused.
+    `tied(problem, options, output)` says whether that output may jump at an exact tie.
     `quick(problem)` says, by estimates alone, whether a double's precision comes cheaply.
     If it is `tailored`, `ask` is also told the one `output` that is wanted, or None.
     """
@@ -70,31 +71,28 @@ class Quantity:
     options: tuple[Option, ...] = ()
     summary: str = ""
     closing: str = ""
-    tied: Callable[[Problem, Options, str | None], bool] | None = None
+    ignores: tuple[str, ...] = ()
+    assumes: Options = field(default_factory=dict)
+    tied: Callable[[Problem, Options, str], bool] = lambda problem, options, output: False
     quick: Callable[[Problem], bool] = lambda problem: True
     tailored: bool = False
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of a table that it reads, beyond those of the problem."""
+        return [option.column for option in self.options if option.column]
 
     def question(self, problem: Problem, output: str | None = None, **given: Any) -> Question:
         """The question for the options that are not None, and for one `output` if it is named."""
         options = self._read(given)
-        self.refuse_near_misses(as_problem(problem), options, output)
-        question = self.ask(problem, **options, **({"output": output} if self.tailored else {}))
+        question = self.ask(
+            as_problem(problem), **options, **({"output": output} if self.tailored else {})
+        )
         if output is None:
             return question
         if output in question.undefined:
             raise InputError(f"{output}: {question.undefined[output]}")
         return question.only(output)
-
-    def refuse_near_misses(self, problem: Problem, options: Options, output: str | None) -> None:
-        """A float that just missed a plain number would destroy the ties which that number has."""
-        numbers = [*problem.numbers(), *options.values()]
-        miss = next((number for number in numbers if isinstance(number, NearMiss)), None)
-        if miss is None or self.tied is None:
-            return
-        meant = {k: as_meant(v) if isinstance(v, Fraction) else v for k, v in options.items()}
-        if self.tied(problem.as_meant(), meant, output):
-            refusal = miss.refusal("this answer depends on exact ties")
-            raise InputError(f"{refusal}, or Fraction({float(miss)!r}) for the float's own value")
 
     def _read(self, given: Options) -> dict[str, Any]:
         options = {name: value for name, value in given.items() if value is not None}
@@ -116,3 +114,9 @@ def sums_quickly(walk: Walk, discount: Fraction, halves: bool = False) -> bool:
 
 
 PRIOR = Option("prior", "P", "The probability of θ1.", required=True, column="prior")
+
+# Columns for `ignores`.
+OF_A_PLAYER = "prior", "history", "rule", "policy_threshold"
+OF_A_WALK = "state", "tail_at", "percentile"
+OF_A_TEST = "alarm_cost", "sample_cost"
+BESIDE_AN_ARM = *OF_A_PLAYER, *OF_A_WALK, *OF_A_TEST, "pulls"  # for a number of the two laws alone

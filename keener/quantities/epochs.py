@@ -3,7 +3,14 @@
 from keener.exact.numbers.reading import Number
 from keener.model.experiment import Experiment, Kind
 from keener.model.problem import Problem, arm_inputs, one_armed
-from keener.quantities.declaration import Option, Output, Quantity, sums_quickly
+from keener.quantities.declaration import (
+    OF_A_PLAYER,
+    OF_A_TEST,
+    Option,
+    Output,
+    Quantity,
+    sums_quickly,
+)
 from keener.quantities.heights import HEIGHTS
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
@@ -62,6 +69,7 @@ LADDER = Quantity(
         ),
     ),
     summary="The expected ladder epochs of one arm.",
+    ignores=(*OF_A_PLAYER, *OF_A_TEST),
     tied=lambda problem, options, output: problem.arm("A").walk.may_tie,
     quick=lambda problem: sums_quickly(problem.arm("A").walk, problem.discount, halves=True),
 )

@@ -4,7 +4,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number, whole
 from keener.model.experiment import Experiment
 from keener.model.problem import Problem, arm_inputs, one_armed
-from keener.quantities.declaration import Options, Output, Quantity
+from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Options, Output, Quantity
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
@@ -57,7 +57,7 @@ def _ask(problem: Problem, count: Number = 1) -> Question:
     return Question(evaluate, names)
 
 
-def _lattice_by_its_ratios(problem: Problem, options: Options, output: str | None) -> bool:
+def _lattice_by_its_ratios(problem: Problem, options: Options, output: str) -> bool:
     """Scores stay on their lattice whatever their masses."""
     arm = problem.arm("A")
     return arm.scores is None and arm.walk.lattice is not None
@@ -74,5 +74,7 @@ HEIGHTS = Quantity(
         Output("up_renewal[j]", "the ascending renewal measure at j steps", count="count"),
         Output("down_renewal[j]", "the same, descending", count="count"),
     ),
+    ignores=(*OF_A_PLAYER, *OF_A_TEST),
+    assumes={"state": "theta1"},
     tied=_lattice_by_its_ratios,
 )

@@ -1,5 +1,7 @@
 """The index of one arm."""
 
+import math
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -11,12 +13,19 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability, rational
 from keener.model.experiment import Experiment, Kind, experiment
 from keener.model.problem import Problem, arm_inputs, one_armed
-from keener.quantities.declaration import Option, Options, Output, Quantity, sums_quickly
+from keener.quantities.declaration import (
+    BESIDE_AN_ARM,
+    Option,
+    Output,
+    Quantity,
+    sums_quickly,
+)
 from keener.results.enclosure import Enclosure
 from keener.results.goal import QUICK_TIME_LIMIT, Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.engine.budget import Budget
+from keener.series.engine.work import Work
 from keener.series.sums import METHODS
 from keener.series.sums import index as indices
 from keener.series.sums.smoothing import smoothing_gap
@@ -57,10 +66,15 @@ def noise_of(smooth: Fraction) -> Fraction:
     return smooth
 
 
-def closed_form_depends_on_ties(problem: Problem, options: Options, output: str | None) -> bool:
-    """Only lattice arms have closed forms, and a float that is slightly off leaves the lattice."""
-    arms = filter(None, (problem.A, problem.B))
-    return bool(options.get("exact")) and any(arm.walk.lattice for arm in arms)
+def not_run(method: str | None, work: Iterable[Work]) -> list[str]:
+    """A note for each series that the forced method did not sum."""
+    notes = []
+    for entry in work:
+        if method and entry.method != method:
+            why = "is not needed" if entry.needs is None else "cannot get a digit in this time"
+            why = "cannot reach this arm" if entry.needs == math.inf else why
+            notes.append(f"{entry.quantity}: {method} {why}, so the value is from {entry.method}.")
+    return notes
 
 
 def _ask(
@@ -89,7 +103,8 @@ def _ask(
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         value, work = indices.index(arm.walk, discount, bits, budget, smooth=noise, method=method)
         distance = {"log_ratio": log_ratio(value, bits, budget)} if noise else {}
-        return [Report({name: value, **distance}, inputs, [work]).with_closed_forms(forms)]
+        report = Report({name: value, **distance}, inputs, [work], not_run(method, [work]))
+        return [report.with_closed_forms(forms)]
 
     undefined = {} if noise else {"log_ratio": "is defined only with a positive smooth"}
     return Question(evaluate, (name,), undefined=undefined, prepare=prepare)
@@ -108,11 +123,14 @@ def _index_of(arm: str) -> Quantity:
         ask,
         outputs=(Output(name, f"the index of arm {arm}", f"index of {arm}"),),
         options=(SMOOTH,),
+        ignores=BESIDE_AN_ARM,
         quick=lambda problem: sums_quickly(problem.arm(arm).walk, problem.discount),
     )
 
 
-SMOOTH = Option("smooth", "EPS", "Add noise N(±EPS, 2·EPS) to each step.", column="smooth")
+SMOOTH = Option(
+    "smooth", "EPS", "Add noise N(±EPS, 2·EPS) to each step.", column="smooth", read=rational
+)
 EXACT = Option("exact", "", "Also give a closed form, where there is one.", Kind.FLAG)
 METHOD = Option("method", "NAME", f"Force one of: {', '.join(METHODS)}.", Kind.WORD)
 
@@ -126,7 +144,7 @@ INDEX = Quantity(
     ),
     options=(SMOOTH, EXACT, METHOD),
     summary="The index of one arm: W, or V under a discount.",
-    tied=closed_form_depends_on_ties,
+    ignores=BESIDE_AN_ARM,
     quick=lambda problem: sums_quickly(problem.arm("A").walk, problem.discount),
 )
 INDEX_A, INDEX_B = _index_of("A"), _index_of("B")

@@ -46,6 +46,7 @@ JUMPS = Quantity(
         Output("f2_jump", "the change in f2", "jump of f2"),
     ),
     summary="How f1 and f2 jump as the prior passes ξ*.",
+    ignores=("prior", "history"),
     tied=lambda problem, options, output: at_threshold.depend_on_ties(problem.bandit),
     quick=lambda problem: all(problem.arm(name).walk.lattice for name in "AB"),
 )

@@ -43,6 +43,8 @@ def _ask(
 ) -> Question:
     if problem.discount < 1:
         raise InputError("discount: Lorden's test has none")
+    if problem.c1 != 1 or problem.c2 != 1:
+        raise InputError("c1, c2: the costs of Lorden's test are alarm_cost and sample_cost")
     costs = positive(alarm_cost, "alarm_cost"), positive(sample_cost, "sample_cost")
     of_risk = RISK.question(Problem(problem.arm("A"), Bernoulli(1, 0), *costs), prior=prior)
 
@@ -73,5 +75,6 @@ POWER_ONE = Quantity(
         Option("alarm_cost", "COST", "Of stopping under θ1.", required=True, column="alarm_cost"),
         Option("sample_cost", "COST", "Of an observation under θ2.", column="sample_cost"),
     ),
+    tied=lambda problem, options, output: output != "boundary",
     quick=lambda problem: problem.arm("A").walk.lattice is not None,
 )

@@ -8,9 +8,9 @@ from keener.exact.numbers.reading import Number, probability
 from keener.model.containers import each_of
 from keener.model.experiment import Kind
 from keener.model.problem import Problem
-from keener.quantities.assessors import REGRETS, Findings, assessor_for
+from keener.quantities.assessors import Findings, assessor_for
 from keener.quantities.declaration import PRIOR, Option, Options, Output, Quantity
-from keener.quantities.rules import NAMES, THOMPSON, Rule, rule_of
+from keener.quantities.rules import NAMES, THOMPSON, Rule, name_of, rule_of
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer, answer_each
 from keener.results.report import Report
@@ -18,14 +18,10 @@ from keener.series.engine.budget import Budget
 from keener.series.risk.threshold_rule import Jump
 
 ON_A_JUMP = "The prior lies exactly on a jump of f1 and f2. The values are those of B at a tie."
-NEAR_A_JUMP = (
-    "The prior may lie on a jump of f1 and f2, so their enclosures cover both sides of it."
-)
+NEAR_A_JUMP = "The prior may lie on a jump of f1 and f2, which can widen their enclosures."
 NO_THRESHOLD = "Both arms are uninformative: there is no ξ*, and every rule has infinite risk."
 
 _NOTES = {Jump.ON: [ON_A_JUMP], Jump.MAYBE: [NEAR_A_JUMP], Jump.NOT_SEEN: []}
-_BITS_TO_FIND_A_JUMP = 20
-_SECONDS_TO_FIND_A_JUMP = 0.5
 
 
 def risk(
@@ -61,8 +57,6 @@ def risk_curve(
     points = [probability(prior, "prior") for prior in each_of(priors)]
     level = None if threshold is None else probability(threshold, "threshold")
     question = curve_question(problem, points, rule_of(problem, rule, level))
-    for point in points:
-        RISK.refuse_near_misses(problem, {"prior": point, "threshold": level, "rule": rule}, None)
     goal = Goal.of(digits, decimals, time_limit)
     return answer_each(question.only("risk"), goal) if points else []
 
@@ -85,7 +79,7 @@ def curve_question(
         return ("f1", "f2") if assessor.sharp else ()
 
     assessor = assessor_for(problem.bandit, priors, rule, output)
-    undefined = dict.fromkeys(REGRETS, "needs a rule or a policy_threshold")
+    undefined = {"regret": "needs a rule or a policy_threshold"}
     return Question(evaluate, ("risk",), wanted, undefined if rule == Rule() else {})
 
 
@@ -100,19 +94,12 @@ def _ask(
     return curve_question(problem, [probability(prior, "prior")], chosen, output)
 
 
-def _on_a_jump(problem: Problem, options: Options, output: str | None) -> bool:
-    """The least risk is continuous, and so is all of Thompson sampling.
-
-    All else jumps where a posterior can hit the threshold.
-    """
-    rule = rule_of(problem, options.get("rule"), options.get("threshold"))
+def _can_jump(problem: Problem, options: Options, output: str) -> bool:
+    """The least risk is continuous, and so is all of Thompson sampling."""
+    rule = rule_of(problem, options.get("rule"), options.get("policy_threshold"))
     if rule.name == THOMPSON or output == "bayes_risk":
         return False
-    if rule.is_optimal and output in ("risk", "regret"):
-        return False
-    question = curve_question(problem, [probability(options["prior"], "prior")], rule)
-    (report,) = question.evaluate(_BITS_TO_FIND_A_JUMP, Budget(_SECONDS_TO_FIND_A_JUMP))
-    return ON_A_JUMP in report.notes
+    return output in ("f1", "f2") or not rule.is_optimal
 
 
 RISK = Quantity(
@@ -129,7 +116,12 @@ RISK = Quantity(
     options=(
         PRIOR,
         Option(
-            "rule", "|".join(NAMES), "A rule by name.  [default: optimal]", Kind.WORD, column="rule"
+            "rule",
+            "|".join(NAMES),
+            "A rule by name.  [default: optimal]",
+            Kind.WORD,
+            column="rule",
+            read=name_of,
         ),
         Option(
             "threshold",
@@ -139,7 +131,7 @@ RISK = Quantity(
         ),
     ),
     summary="The risk of the optimal rule, or of another.",
-    tied=_on_a_jump,
+    tied=_can_jump,
     quick=lambda problem: all(problem.arm(name).walk.lattice for name in "AB"),
     tailored=True,
 )

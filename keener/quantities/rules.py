@@ -56,15 +56,22 @@ _MEANINGS = {
 }
 
 
+def name_of(rule: object, field: str) -> str:
+    if (name := known_key(rule, NAMES)) is None:
+        hint = suggestion(rule, NAMES)
+        if _is_number(rule):
+            hint = "; a number goes under threshold, which in a table is policy_threshold"
+        raise InputError(f"{field}: {quoted(rule)} is unknown{hint}")
+    return name
+
+
 def rule_of(problem: Problem, rule: object = None, threshold: Number | None = None) -> Rule:
     """From a name, a threshold, or both if they agree."""
     two_armed(problem)
     level = None if threshold is None else probability(threshold, "threshold")
     if rule is None:
         return Rule(None, level)
-    if (name := known_key(rule, NAMES)) is None:
-        hint = "; give a number as the threshold" if _is_number(rule) else suggestion(rule, NAMES)
-        raise InputError(f"rule: {quoted(rule)} is unknown{hint}")
+    name = name_of(rule, "rule")
     named = Rule(name, problem.c2 / (problem.c1 + problem.c2) if name == MYOPIC else None)
     if level is not None:
         _refuse_disagreement(problem, named, level)

@@ -20,8 +20,8 @@ from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import to_fraction
 from keener.exact.numbers.reading import Number, whole
 from keener.model.experiment import Experiment, experiment
-from keener.model.problem import Problem, arm_to_dict, one_armed
-from keener.quantities.declaration import Output, Quantity
+from keener.model.problem import Problem, arm_to_dict
+from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Output, Quantity
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import OutOfReach, Question
 from keener.results.report import Report
@@ -112,7 +112,6 @@ def sum_law(arm: Experiment, n: Number, *, time_limit: Number | None = None) -> 
 
 def tilt(arm: Experiment) -> Algebraic | None:
     """The number r of a lattice arm: its finite likelihood ratios are the powers of r."""
-    TERMS.refuse_near_misses(one_armed(arm), {}, None)
     return law.ratio if (law := experiment(arm, "arm").walk.lattice) else None
 
 
@@ -159,8 +158,7 @@ def _reduced_bytes(parts: list[fmpq_poly], ratio: Algebraic) -> int:
 def _prepare(
     arm: Experiment, count: Number, field: str, time_limit: Number | None
 ) -> tuple[FiniteLaw | LatticeLaw, int, Budget]:
-    TERMS.refuse_near_misses(one_armed(arm), {}, None)
-    law = arm.walk.finite or arm.walk.lattice
+    law = experiment(arm, "arm").walk.finite or arm.walk.lattice
     if law is None:
         raise InputError(
             f"exact terms need a short list of outcomes, which this {arm.family} arm lacks"
@@ -261,5 +259,6 @@ TERMS = Quantity(
         Output("above[n]", "Q(Sₙ > 0)", count="count"),
         Output("term[n]", "their sum mₙ, undiscounted", count="count"),
     ),
+    ignores=(*OF_A_PLAYER, *OF_A_TEST, "pulls"),
     tied=lambda problem, options, output: problem.arm("A").walk.may_tie,
 )

@@ -6,8 +6,15 @@ from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number
 from keener.model.problem import Problem, two_armed
-from keener.quantities.declaration import Options, Output, Quantity, sums_quickly
-from keener.quantities.index import EXACT, METHOD, SMOOTH, closed_form_depends_on_ties, noise_of
+from keener.quantities.declaration import (
+    OF_A_PLAYER,
+    OF_A_WALK,
+    Options,
+    Output,
+    Quantity,
+    sums_quickly,
+)
+from keener.quantities.index import EXACT, METHOD, SMOOTH, noise_of, not_run
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
@@ -69,7 +76,8 @@ def _ask(
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         index_a, index_b, odds, work = known.balance(bits, budget)
         values = {"threshold": probability_of(odds), "odds": odds}
-        report = Report(values | {"index_A": index_a, "index_B": index_b}, inputs, work, notes)
+        values |= {"index_A": index_a, "index_B": index_b}
+        report = Report(values, inputs, work, notes + not_run(method, work))
         return [report.with_closed_forms(forms)]
 
     indices = ("index_A", "index_B") if known.needs_indices else ()
@@ -91,6 +99,6 @@ THRESHOLD = Quantity(
     options=(SMOOTH, EXACT, METHOD),
     summary="The threshold ξ* of the optimal rule.",
     closing="Pull A when the posterior probability of θ1 is above ξ*, and B when it is below.",
-    tied=closed_form_depends_on_ties,
+    ignores=(*OF_A_PLAYER, *OF_A_WALK),
     quick=_quick,
 )

@@ -6,14 +6,13 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.binary import NearMiss
 from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.reading import Number
 from keener.model.experiment import Experiment, Kind
 from keener.model.problem import WALK, Problem, arm_to_dict
 from keener.model.steps.stated import StatedWalk, levels, percent, points, state_of
-from keener.model.steps.steps import refuse_lost_ties, steps_of, sum_of
-from keener.quantities.declaration import Option, Options, Output, Quantity
+from keener.model.steps.steps import steps_of, sum_of
+from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Option, Options, Output, Quantity
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
@@ -79,12 +78,7 @@ def law_of(problem: Problem, stated: StatedWalk) -> StepLaw:
         walk = problem.arm("A").walk
         with located("A: "):
             return StepLaw.of_arm(walk, 1 if stated.state == "theta1" else 2)
-    refuse_lost_ties(stated.steps, for_percentile=bool(stated.percentile))
-    law = sum_of(stated.steps).law()
-    for number in (*stated.tail_at, *stated.percentile):
-        if isinstance(number, NearMiss) and law.span is not None:
-            raise number.refusal("on a lattice this answer depends on exact ties")
-    return law
+    return sum_of(stated.steps).law()
 
 
 def _ask(
@@ -168,13 +162,11 @@ def _notes(law: StepLaw, undefined: dict[str, str]) -> list[str]:
     return notes
 
 
-def _arm_is_tied(problem: Problem, options: Options, output: str | None) -> bool:
-    """Scores stay on their lattice whatever their masses, but their percentiles jump."""
-    arm = problem.A
-    if arm is None or (problem.walk and problem.walk.steps) or arm.walk.lattice is None:
-        return False
-    has_percentile = bool(options.get("percentile", problem.walk and problem.walk.percentile))
-    return arm.scores is None or (has_percentile and output in (None, PERCENTILE_KEY))
+def _has_ties(problem: Problem, options: Options, output: str) -> bool:
+    """Whether the walk is on a lattice, or has no drift."""
+    if problem.walk and problem.walk.steps and sum_of(problem.walk.steps).mean == 0:
+        return True
+    return _is_on_a_lattice(problem)
 
 
 def _is_on_a_lattice(problem: Problem) -> bool:
@@ -209,9 +201,11 @@ STATE = Option(
     "state", "theta1|theta2", "Under which an arm's log-likelihood ratio is the step.", Kind.WORD,
     column="state", read=state_of,
 )  # fmt: skip
-ABOVE = Option("above", "X", "Give P(M > X). Repeat for more.", column="tail_at", read=points)
+ABOVE = Option(
+    "above", "X", "Give P(M > X), at one point or at several: 10,20.", column="tail_at", read=points
+)
 PERCENTILE = Option(
-    "percentile", "P", "Give this percentile of M: 99%, 99 or 0.99. Repeat for more.",
+    "percentile", "P", "Give this percentile of M: 99%, 99 or 0.99; or several: 95,99.",
     column="percentile", read=levels,
 )  # fmt: skip
 
@@ -242,7 +236,8 @@ WALKS = Quantity(
     ),
     options=(STATE, ABOVE, PERCENTILE),
     closing="M is the maximum of the walk from 0. The moments are of the strict ladder heights.",
-    tied=_arm_is_tied,
+    ignores=(*OF_A_PLAYER, *OF_A_TEST),
+    tied=_has_ties,
     quick=_has_a_quick_contour,
     tailored=True,
 )

@@ -16,10 +16,12 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.interval import End, Interval, Undecided
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import from_decimal, from_text, text
+from keener.exact.numbers.reading import Number, whole
 from keener.results.latex import closed_form_latex, number_latex
 from keener.series.engine.work import Work
 
 DEFAULT_DIGITS = 30
+_MOST_PLACES = 1_000_000
 _SPARE_DIGITS = 3  # kept past the last certain one, so that rounding outward costs little
 
 _FORMAT = re.compile(
@@ -87,8 +89,22 @@ class Enclosure(Interval):
         infinities = [end for end in (lower, upper) if end.is_infinite]
         return sympy.Interval(lower, upper) | sympy.FiniteSet(*infinities)
 
-    def rounded(self, places: int) -> Decimal:
+    def _sympy_(self) -> Any:
+        """Without this, sympy would take the nearest double for the value."""
+        if self.exact:
+            return self.exact.to_sympy()
+        with IMPORTING:
+            import sympy
+
+        if self.point is None:
+            raise sympy.SympifyError(
+                f"{self} is not one number: x.to_sympy() is the interval, and x.mid its midpoint"
+            )
+        return sympy.sympify(self.point)
+
+    def rounded(self, places: Number) -> Decimal:
         """The value correctly rounded to `places` decimals, ties to even."""
+        places = whole(places, "places", -_MOST_PLACES, _MOST_PLACES)
         lower, upper = (
             Decimal.from_float(end) if isinstance(end, float) else decimals.to_places(end, places)
             for end in (self.lower, self.upper)

@@ -1,7 +1,9 @@
 """How well a question is to be answered, and in how much time."""
 
+import contextlib
 import math
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 
 from keener.exact.numbers.interval import Undecided
@@ -13,6 +15,7 @@ DEFAULT_TIME_LIMIT = 60.0
 QUICK_TIME_LIMIT = 1.5  # when no digits are asked for
 
 _BITS_PER_DIGIT = math.log2(10)
+_TIE_DIGITS = 30  # a rounding that so many further digits leave open is taken for a tie
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,25 @@ class Goal:
 
     def missing_bits(self, value: Enclosure) -> int:
         """Zero if the goal is met, and otherwise a guess at how many more bits it needs."""
-        if self.decimals is not None:
-            try:
-                value.rounded(self.decimals)
-            except Undecided:
-                return 1
+        if self.decimals is not None and to_decimals(value, self.decimals) is None:
+            return 1
         short = self.target_digits - value.digits if self.digits or self.decimals is None else 0
         return math.ceil((short - 0.7) * _BITS_PER_DIGIT) if short > 0 else 0
+
+
+def to_decimals(value: Enclosure, places: int) -> Decimal | None:
+    """The proved rounding, if there is one. A value on a tie gets one more decimal."""
+    with contextlib.suppress(Undecided):
+        return value.rounded(places)
+    is_a_tie = value.width <= Fraction(1, 10 ** (places + _TIE_DIGITS))
+    return value.rounded(places + 1) if is_a_tie else None
+
+
+def to_digits(value: Enclosure, digits: int) -> Decimal | None:
+    """The same for significant digits."""
+    with contextlib.suppress(Undecided):
+        return Decimal(f"{value:.{digits - 1}e}")
+    return Decimal(f"{value:.{digits}e}") if value.digits >= digits + _TIE_DIGITS else None
 
 
 def bits_for(digits: int) -> int:

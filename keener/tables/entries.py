@@ -9,12 +9,11 @@ from typing import NamedTuple
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import End, Undecided
-from keener.formats.cells import NAMESAKES, VALUE, Cells, case_of
+from keener.formats.cells import VALUE, Cells, case_of
 from keener.formats.rows import RESULT_COLUMNS, TABLE_FORMAT
 from keener.quantities.declaration import BITS_FOR_A_DOUBLE
-from keener.quantities.unread import refuse_namesakes, refuse_unread
 from keener.results.enclosure import Enclosure
-from keener.results.goal import bits_for
+from keener.results.goal import bits_for, to_decimals, to_digits
 from keener.results.refine import OutOfReach, cause, refine
 from keener.results.report import Report
 from keener.series.engine.budget import Budget
@@ -24,7 +23,6 @@ UNSETTLED = "ok, but another run may print it differently"
 ENTRY_COLUMNS = VALUE, *RESULT_COLUMNS
 
 _DIGITS_OF_A_DOUBLE = 17
-_TIE_DIGITS = 10  # a rounding that so many further digits leave open is taken for a tie
 
 
 class Request(NamedTuple):
@@ -73,11 +71,8 @@ def entry(request: Request) -> Cells:
 
 
 def _computed(request: Request) -> Cells:
-    cells = dict(request.cells)
     name = request.quantity
-    case = case_of(cells)
-    refuse_namesakes(case, name, cells.get(NAMESAKES, "").split())
-    refuse_unread(case, name)
+    case = case_of(dict(request.cells))
     question = case.question(name)
     digits = max(request.shown_digits, request.decimals or 0)
     seek_double = (request.digits or 0) >= _DIGITS_OF_A_DOUBLE or case.doubles_are_cheap(name)
@@ -127,19 +122,16 @@ def _shortfall(request: Request, digits: float, rounded: str) -> str:
 
 
 def _rounded(value: Enclosure, request: Request) -> str:
-    """The value correctly rounded to the decimals, or else to the digits. Empty if undecided.
-
-    Nobody asked for a rounding to digits, so a tie, which may never be decided, gets one more.
-    """
+    """The value correctly rounded to the decimals, or else to the digits. Empty if undecided."""
     if isinstance(value.lower, float) and value.lower == value.upper:
         return str(value.lower)
     if request.decimals is not None:
-        return _formatted(value, f".{request.decimals}f")
-    digits = request.shown_digits
-    written = _formatted(value, f".{digits - 1}e")
-    if not written and value.digits >= digits + _TIE_DIGITS:
-        written = _formatted(value, f".{digits}e")
-    return written and significant_text(Decimal(written))
+        return "" if (number := to_decimals(value, request.decimals)) is None else f"{number:f}"
+    return (
+        ""
+        if (number := to_digits(value, request.shown_digits)) is None
+        else significant_text(number)
+    )
 
 
 def significant_text(number: Decimal) -> str:
@@ -148,13 +140,6 @@ def significant_text(number: Decimal) -> str:
         return "0"
     has_units = number.adjusted() < len(number.as_tuple().digits)
     return decimals.written(number) if has_units else f"{number:e}"
-
-
-def _formatted(value: Enclosure, spec: str) -> str:
-    try:
-        return format(value, spec)
-    except Undecided:
-        return ""
 
 
 def _ends(value: Enclosure, request: Request) -> tuple[str, str] | None:
@@ -166,7 +151,7 @@ def _ends(value: Enclosure, request: Request) -> tuple[str, str] | None:
     centre = Decimal(rounded)
     if centre.is_infinite() or (value.width == 0 and value.lower == Fraction(centre)):
         return rounded, rounded
-    places = request.decimals or 0
+    places = len(rounded.partition(".")[2])
     half = Fraction(1, 2 * 10**places)
     lower = decimals.to_places(Fraction(centre) - half, places + 1)
     upper = decimals.to_places(Fraction(centre) + half, places + 1)
@@ -179,10 +164,9 @@ def _rounding_cell(value: Enclosure, digits: int) -> tuple[str, str] | None:
         return value.to_text(digits)
     if isinstance(value.lower, float) or isinstance(value.upper, float) or 0 in value:
         return None
-    if not (written := _formatted(value, f".{digits}e")):
+    if (centre := to_digits(value, digits + 1)) is None:
         return None
-    centre = Decimal(written)
-    context = decimals.context(digits + 1, ROUND_HALF_EVEN)
+    context = decimals.context(len(centre.as_tuple().digits), ROUND_HALF_EVEN)
     lower = (Fraction(context.next_minus(centre)) + Fraction(centre)) / 2
     upper = (Fraction(context.next_plus(centre)) + Fraction(centre)) / 2
     return Enclosure(lower, upper).to_text(digits)

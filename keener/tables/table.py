@@ -11,7 +11,7 @@ from keener.formats.cells import VALUE, Cells, Inputs, inputs_of
 from keener.formats.csv_output import csv_text
 from keener.formats.files import FilePath
 from keener.formats.rows import MAX_ROWS, RESULT_COLUMNS, TABLE_FORMAT, Row
-from keener.formats.sheet import Cases, sheet_of
+from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.model.containers import each_of
 from keener.model.keys import known_key
 from keener.quantities.catalogue import output_named
@@ -111,7 +111,8 @@ def table(
 
     def request_for(case: Row, name: str) -> Request:
         cells = tuple(inputs_of(case.cells).items())
-        return Request(cells, case.fault, name, goal.digits, goal.decimals, goal.seconds)
+        fault = fault_of(case, name) or namesake_fault(case, name, sheet.kept)
+        return Request(cells, fault, name, goal.digits, goal.decimals, goal.seconds)
 
     asked = [(case, request_for(case, name)) for case in sheet.rows for name in names]
     known = Journal(journal)

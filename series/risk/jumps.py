@@ -1,16 +1,25 @@
-"""The jumps of f1 and f2 at ξ*, on which the paper's proof turns."""
+"""The jumps of f1 and f2: their sizes at ξ*, on which the paper's proof turns, and their places."""
 
 from fractions import Fraction
 from typing import NamedTuple
 
+from flint import fmpz_mat
+
 from keener.exact.numbers.interval import AT_LEAST_ONE, Interval
+from keener.exact.numbers.locks import cached_property
+from keener.exact.numbers.rationals import height
+from keener.exact.numbers.ratios import exponent_vectors
 
 from ..bandit import Bandit
 from ..engine.budget import Budget
 from ..engine.work import Work
 from ..ladders.epochs import epochs
+from ..walks.walk import Walk
 from .choosing import evaluator
-from .pair import Pair
+from .pair import MOST_RANKED, Pair
+
+_MOST_PRODUCTS = 200  # of a walk's ratios, in the search for a jump
+_MOST_BITS = 200  # of one of them
 
 
 class Jumps(NamedTuple):
@@ -34,6 +43,46 @@ def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work]]
     f1_jump = -atom * second.up_strict / first.up_weak
     f2_jump = atom * first.down_strict / second.down_weak
     return Jumps(f1_jump, f2_jump), work
+
+
+class JumpPlaces:
+    """f1 and f2 jump where y is a depth e^M_A over a height e^M_B, each of positive probability.
+
+    Every value above 1 of a walk's likelihood ratio is such a height: take its falls first.
+    """
+
+    def __init__(self, pair: Pair) -> None:
+        self._walks = pair.walks
+
+    def has(self, y: Fraction) -> bool:
+        """True only at a jump. It finds those that the walks reach in a few steps."""
+        depths, heights = self._early_maxima
+        return any(y * top in depths for top in heights)
+
+    def may_have(self, y: Fraction) -> bool:
+        """False if no power of y is a product of powers of the walks' rational ratios."""
+        falls, rises = (walk.rational_ratios for walk in self._walks)
+        if not (falls if y > 1 else rises):
+            return False
+        ratios = falls + rises
+        if len(ratios) > MOST_RANKED:
+            return True
+        *vectors, target = map(list, exponent_vectors([*ratios, y]))
+        return fmpz_mat(vectors).rank() == fmpz_mat([*vectors, target]).rank()
+
+    @cached_property
+    def _early_maxima(self) -> list[set[Fraction]]:
+        return list(map(_early_maxima, self._walks))
+
+
+def _early_maxima(walk: Walk) -> set[Fraction]:
+    ratios = [atom.ratio for atom in walk.finite.atoms] if walk.finite else []
+    reached = fresh = {Fraction(1)}
+    while fresh and len(reached) + len(fresh) * len(ratios) <= _MOST_PRODUCTS:
+        products = (value * ratio for value in fresh for ratio in ratios)
+        fresh = {value for value in products if height(value) <= _MOST_BITS} - reached
+        reached = reached | fresh
+    return {value for value in reached if value >= 1}
 
 
 def depend_on_ties(bandit: Bandit) -> bool:

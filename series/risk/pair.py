@@ -31,7 +31,7 @@ from ..walks.walk import Walk
 SINGULAR = FiniteWalk(FiniteLaw(()))
 
 _SECONDS_FOR_SHARPNESS = 1.0  # what f1 and f2 to all the digits are worth
-_MOST_RANKED = 100  # outcomes: with more, to look for relations takes too long
+MOST_RANKED = 100  # outcomes: with more, to look for relations takes too long
 
 
 class Shares(NamedTuple):
@@ -125,7 +125,7 @@ class Pair:
         if any(walk is SINGULAR or isinstance(walk, Continuous) for walk in self.walks):
             return False
         first, second = (walk.finite for walk in self.walks)
-        if first is None or second is None or len(first.atoms + second.atoms) > _MOST_RANKED:
+        if first is None or second is None or len(first.atoms + second.atoms) > MOST_RANKED:
             return True
         ratios = [atom.ratio for atom in first.atoms + second.atoms]
         vectors = [list(vector) for vector in exponent_vectors(ratios)]

@@ -19,7 +19,8 @@ from ..engine.work import Work
 from .atoms import AtomLists
 from .choosing import Evaluator, evaluator
 from .common_lattice import CommonLattice
-from .pair import CostTangent, Demand, Pair
+from .jumps import JumpPlaces
+from .pair import CostTangent, Demand, Pair, Shares
 from .revealing import until_revealed, when_certain
 from .transform import Transform
 
@@ -60,6 +61,7 @@ class ThresholdRule:
         self.threshold = Threshold(bandit) if bandit.has_threshold else None
         self.odds = None if level is None else Interval.of(level) / (1 - level)
         self.sharp = False  # whether the last run gave f1 and f2 as well as the risk
+        self._places = JumpPlaces(Pair(bandit.a, bandit.b, bandit.discount))
         self._set_up: tuple[list[Fraction], Evaluator] | None = None  # the last, and its priors
 
     def assess(
@@ -142,11 +144,15 @@ class ThresholdRule:
             # The cost is continuous, so at ξ* this form needs no decision about a jump.
             total = weight2 * (cost + (ratio - x) * f1)
         total &= weight1 * f1 + weight2 * f2
-        if found.jump.lower > 0 or y.point == 1:
-            return Pulls(total, f1, f2, Jump.ON)
-        if 1 in y or (straddles and isinstance(shares.method, CommonLattice | AtomLists)):
-            return Pulls(total, f1, f2, Jump.MAYBE)
-        return Pulls(total, f1, f2)
+        return Pulls(total, f1, f2, self._jump(y, found, straddles, shares))
+
+    def _jump(self, y: Interval, found: Shares, straddles: bool, shares: Evaluator) -> Jump:
+        lists_atoms = isinstance(shares.method, CommonLattice | AtomLists)
+        if not isinstance(y.point, Fraction):
+            return Jump.MAYBE if 1 in y or (straddles and lists_atoms) else Jump.NOT_SEEN
+        if found.jump.lower > 0 or self._places.has(y.point):
+            return Jump.ON
+        return Jump.MAYBE if not lists_atoms and self._places.may_have(y.point) else Jump.NOT_SEEN
 
     @staticmethod
     def _count(share: Interval, index: Interval, pulled_first: bool, reachable: bool) -> Interval:

@@ -65,6 +65,10 @@ class BinomialWalk(Walk):
     def may_tie(self) -> bool:
         return self.trial.may_tie
 
+    @property
+    def rational_ratios(self) -> list[Fraction]:
+        return self.trial.rational_ratios
+
     def transform(self, s: acb) -> acb:
         return self.trial.transform(s) ** self.trials
 
@@ -122,6 +126,10 @@ class PoissonWalk(Walk):
     def may_tie(self) -> bool:
         """A tie would make e^(n(θ1 − θ2)) rational."""
         return False
+
+    @property
+    def rational_ratios(self) -> list[Fraction]:
+        return [self.theta1 / self.theta2] if self.theta1 and self.theta2 else []
 
     def transform(self, s: acb) -> acb:
         a, b = self.theta1, self.theta2

@@ -100,6 +100,12 @@ class Walk(ABC):
             return True
         return reduction.tie < 1 or are_related([atom.ratio for atom in reduction.law.atoms])
 
+    @property
+    def rational_ratios(self) -> list[Fraction]:
+        """Numbers of whose powers the rational part of every e^Sₙ is a product."""
+        reduction = self.reduction(Fraction(1))
+        return [atom.ratio for atom in reduction.law.atoms] if reduction else []
+
     def largest_step(self) -> arb | None:
         """The supremum of the finite steps, if the walk rises and it is finite."""
         return None

@@ -8,8 +8,9 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from keener.exact.laws.finite import distribution
 from keener.exact.numbers.errors import InputError
-from keener.formats.pomdp.rounding import Observed, observed, rounded
+from keener.formats.pomdp.rounding import Observed, observed, read_back
 from keener.model.problem import ARMS, SETTINGS, Problem
 
 _COMMENT = re.compile(rf"#\s*+keener:\s*+({'|'.join(ARMS + SETTINGS)})\s*+=(.*+)")
@@ -43,12 +44,18 @@ def _matching(key: str, written: str, in_file: Any) -> Any:
         data = json.loads(written, parse_float=str, parse_int=str)
         exact = getattr(Problem.from_dict({key: data}), key)
         if isinstance(exact, Fraction):
-            return exact if rounded(exact) == in_file else None
+            return exact if read_back(exact) == in_file else None
         masses = zip(in_file.theta1, in_file.theta2, strict=True)
         listed = dict(zip(in_file.labels or (), masses, strict=False))
-        return exact if _possible(observed(exact)) == _possible(listed) else None
+        return exact if _possible(_arm_read_back(observed(exact))) == _possible(listed) else None
     except (InputError, json.JSONDecodeError, RecursionError):
         return None
+
+
+def _arm_read_back(outcomes: Observed) -> Observed:
+    laws = (list(map(read_back, law)) for law in zip(*outcomes.values(), strict=True))
+    theta1, theta2 = (distribution(law, "masses") for law in laws)
+    return dict(zip(outcomes, zip(theta1, theta2, strict=True), strict=True))
 
 
 def _possible(outcomes: Observed) -> Observed:

@@ -4,27 +4,24 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from fractions import Fraction
-from typing import TypeAlias
 
 from keener.exact.laws.finite import MAX_OUTCOMES
+from keener.exact.numbers.binary import plain_reading
 from keener.exact.numbers.errors import InputError, quoted
 from keener.formats.pomdp.words import PREAMBLE, Statement, Token, statements
-
-Written: TypeAlias = Decimal | Fraction
 
 
 @dataclass
 class SparseRow:
     """The entries along a table's last axis. A `*` there costs no more than one entry."""
 
-    default: Written = Fraction(0)
-    entries: dict[int, Written] = field(default_factory=dict)
+    default: Fraction = Fraction(0)
+    entries: dict[int, Fraction] = field(default_factory=dict)
     line: int | None = None  # of the last statement that wrote to it
 
     def values(self, count: int) -> list[Fraction]:
-        return [Fraction(self.entries.get(position, self.default)) for position in range(count)]
+        return [self.entries.get(position, self.default) for position in range(count)]
 
 
 class Axis:
@@ -66,12 +63,12 @@ class Axis:
 
 
 class Pomdp:
-    """The numbers of a file as written. A later entry overrides an earlier; none means 0."""
+    """The numbers of a file. A later entry overrides an earlier; none means 0."""
 
     def __init__(self, content: str) -> None:
         found = statements(content)
         given = _preamble(found)
-        self.discount = Fraction(_probability(_only_word(given["discount"])))
+        self.discount = _probability(_only_word(given["discount"]))
         values = _only_word(given["values"])
         if values.text not in ("reward", "cost"):
             raise values.unexpected("reward or cost")
@@ -188,16 +185,21 @@ def _indices_and_values(statement: Statement) -> tuple[list[Token], list[Token]]
     return words[:end:2], words[end:]
 
 
-def _values(head: Token, words: list[Token], count: int) -> list[Written]:
-    read = Token.number if head.text == "R" else _probability
-    values: list[Written] = [read(word) for word in words[: count + 1]]
+def _values(head: Token, words: list[Token], count: int) -> list[Fraction]:
+    read = _meant if head.text == "R" else _probability
+    values = [read(word) for word in words[: count + 1]]
     if len(words) != count:
         raise head.refused(f"{head.text}: has {len(words):,} numbers here, and needs {count:,}")
     return values
 
 
-def _probability(word: Token) -> Decimal:
-    if not 0 <= (number := word.number()) <= 1:
+def _meant(word: Token) -> Fraction:
+    """Programs write these files, and solvers read them, in doubles."""
+    return plain_reading(word.number())
+
+
+def _probability(word: Token) -> Fraction:
+    if not 0 <= (number := _meant(word)) <= 1:
         raise word.unexpected("a number from 0 to 1")
     return number
 

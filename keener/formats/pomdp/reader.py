@@ -14,6 +14,7 @@ from keener.model.problem import Problem
 
 SUM_TOLERANCE = Fraction(1, 100_000)  # pomdp-solve's
 
+_ROUNDING_OF_A_DOUBLE = Fraction(1, 2**51)  # a sum that misses 1 by so little needs no word
 _PAIRS = tuple(itertools.product((0, 1), repeat=2))  # of an action and a state
 _THETA1_BY_NAMES = {("theta1", "theta2"): 0, ("theta2", "theta1"): 1}
 _A_BY_NAMES = {("a", "b"): 0, ("b", "a"): 1}
@@ -53,7 +54,9 @@ class _Reading:
             lines = ", ".join(map(str, sorted(self.rescaled)))
             caveats.append(f"line {lines}: rounded probabilities were scaled to sum to exactly 1")
         if _A_BY_NAMES.get(_folded(layout.actions), a) != a:
-            caveats.append(f"A is the arm that costs nothing under θ1, so {layout}")
+            caveats.append(
+                f"A is the arm that costs nothing under θ1, which here is named {layout.actions[a]}"
+            )
         return ProblemFile(problem, layout, start, tuple(caveats))
 
     def _layout(self) -> Layout:
@@ -101,7 +104,7 @@ class _Reading:
                 f"line {row.line}: {name} sums to {_short(total)}, "
                 f"and must be within {_short(SUM_TOLERANCE)} of 1"
             )
-        if total != 1:
+        if abs(total - 1) > count * _ROUNDING_OF_A_DOUBLE:
             self.rescaled.add(row.line)
         return [mass / total for mass in masses]
 

@@ -2,11 +2,12 @@
 
 import math
 import re
-from decimal import ROUND_HALF_EVEN
+from decimal import ROUND_HALF_EVEN, Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
 from keener.exact.numbers import decimals
+from keener.exact.numbers.binary import plain_reading
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.rationals import height
 from keener.exact.numbers.reading import MAX_NUMBER_BITS, MAX_NUMBER_DIGITS
@@ -34,6 +35,11 @@ def decimal_text(number: Fraction) -> str:
     """Of a rounded number. It has a digit on each side of the point, as the format demands."""
     whole, _, places = f"{decimals.to_places(number, _PLACES):f}".partition(".")
     return f"{whole}.{places.rstrip('0') or '0'}"
+
+
+def read_back(number: Fraction) -> Fraction:
+    """What a reader of the file takes the number for, once it is rounded and written."""
+    return plain_reading(Decimal(decimal_text(rounded(number))))
 
 
 def rounded_law(masses: list[Fraction]) -> list[Fraction]:

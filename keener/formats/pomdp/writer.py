@@ -9,7 +9,14 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.formats.files import MAX_DOCUMENT_CHARACTERS, FilePath
 from keener.formats.pomdp.comments import comment
-from keener.formats.pomdp.rounding import Observed, decimal_text, observed, rounded, rounded_law
+from keener.formats.pomdp.rounding import (
+    Observed,
+    decimal_text,
+    observed,
+    read_back,
+    rounded,
+    rounded_law,
+)
 from keener.formats.writing import is_stream, write
 from keener.model.experiment import Experiment
 from keener.model.problem import ARMS, SETTINGS, Problem, arm_to_dict, two_armed
@@ -56,10 +63,11 @@ def pomdp_text(problem: Problem, prior: Number | None = None) -> str:
 
 def _comments(problem: Problem) -> list[str]:
     settings = {key: getattr(problem, key) for key in SETTINGS}
+    inexact = [key for key, x in settings.items() if not rounded(x) == read_back(x) == x]
     return [
         "# Keener's bandit. An exact value in a comment counts while the numbers below match it.",
         *(comment(name, arm_to_dict(problem.arm(name))) for name in ARMS),
-        *(comment(key, text(value)) for key, value in settings.items() if rounded(value) != value),
+        *(comment(key, text(settings[key])) for key in inexact),
     ]
 
 

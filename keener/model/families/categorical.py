@@ -8,7 +8,7 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Experiment, Kind, flag
-from keener.model.masses import Masses
+from keener.model.masses import masses_of
 from keener.model.outcomes import label_of, paired
 from keener.series.walks.atomic import FiniteWalk
 
@@ -57,13 +57,9 @@ class Categorical(Experiment):
     ) -> None:
         normalize = flag(normalize, "normalize")
         outcomes = paired(theta1, theta2, labels)
-        first = Masses.of(list(enumerate(outcomes.theta1)), "theta1", normalize)
-        second = Masses.of(list(enumerate(outcomes.theta2)), "theta2", normalize)
-        self.theta1 = first.scaled
-        self.theta2 = second.scaled
+        self.theta1 = masses_of(list(enumerate(outcomes.theta1)), "theta1", normalize)
+        self.theta2 = masses_of(list(enumerate(outcomes.theta2)), "theta2", normalize)
         self.labels = outcomes.labels
-        if first.has_near_miss or second.has_near_miss:
-            self._before_scaling = {"theta1": first.read, "theta2": second.read, "normalize": True}
         self.walk = FiniteWalk(FiniteLaw.of(self.theta1, self.theta2))
 
     def evidence(self, outcome: object) -> Odds:

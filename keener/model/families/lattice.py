@@ -1,20 +1,18 @@
 """A law of rational scores against its Cramér tilt."""
 
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from flint import arb, ctx
 
 from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import precision
-from keener.exact.numbers.binary import NearMiss
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Base, Odds
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
 from keener.model.experiment import Experiment, Kind, flag
-from keener.model.masses import Masses
+from keener.model.masses import masses_of
 from keener.series.walks.atomic import LatticeWalk, Scores
 
 _MOST_WIDE_BITS = 2048  # far more than a threshold with a wide arm has
@@ -52,19 +50,10 @@ class Lattice(Experiment):
         if len(set(scores)) < len(scores):
             raise InputError("steps: a score appears twice")
         named = [(quoted(score), mass) for score, mass in entries]
-        masses = Masses.of(named, "steps", flag(normalize, "normalize"))
-        self.steps = dict(sorted(zip(scores, masses.scaled, strict=True)))
+        masses = masses_of(named, "steps", flag(normalize, "normalize"))
+        self.steps = dict(sorted(zip(scores, masses, strict=True)))
         self.mirrored = flag(mirrored, "mirrored")
-        if masses.has_near_miss:
-            steps_as_read = dict(zip(scores, masses.read, strict=True))
-            self._before_scaling = {"steps": steps_as_read, "normalize": True}
-        try:
-            law, unit = LatticeLaw.tilt(self.steps)
-        except InputError:
-            refuse_near_misses(scores)
-            raise
-        if law.is_wide:
-            refuse_near_misses(scores)
+        law, unit = LatticeLaw.tilt(self.steps)
         self.scores = Scores(LatticeWalk(law), unit)
         self.walk = self.scores.walk.mirror() if mirrored else self.scores.walk
 
@@ -85,9 +74,3 @@ class Lattice(Experiment):
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = super().__reduce__()
         return (*recipe, {"origin": self.origin}) if self.origin else recipe
-
-
-def refuse_near_misses(scores: Iterable[Fraction]) -> None:
-    """For scores with no coarse common divisor, where a float's rounding may be the cause."""
-    if miss := next((score for score in scores if isinstance(score, NearMiss)), None):
-        raise miss.refusal("the scores need a common divisor") from None

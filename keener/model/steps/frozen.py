@@ -28,8 +28,8 @@ def is_from_scipy(law: object) -> bool:
     return any(kind.__module__.startswith("scipy.stats") for kind in type(law).__mro__)
 
 
-def read_frozen(law: Any) -> tuple[Callable[..., PieceSum], list[Fraction]]:
-    """A function, and the numbers from which it builds the same law."""
+def read_frozen(law: Any) -> PieceSum:
+    """The same law, from the numbers that were given to scipy."""
     if (family := getattr(law, "dist", None)) is None:
         shown = quoted(getattr(law, "name", type(law).__name__))
         raise InputError(f"scipy's {shown} is not a frozen law such as scipy.stats.expon(scale=2)")
@@ -43,9 +43,5 @@ def read_frozen(law: Any) -> tuple[Callable[..., PieceSum], list[Fraction]]:
     given = {"loc": 0, "scale": 1} | dict(zip(keys, law.args, strict=False)) | law.kwds
     with located(f"{name}'s "):
         numbers = [(positive if key == "scale" else rational)(given[key], key) for key in keys]
-
-    def build(*values: Fraction) -> PieceSum:
-        piece, shift = _LAWS[name](*values)
-        return PieceSum.of(piece).plus(PieceSum((), Fraction(shift)))
-
-    return build, numbers
+    piece, shift = _LAWS[name](*numbers)
+    return PieceSum.of(piece).plus(PieceSum((), Fraction(shift)))

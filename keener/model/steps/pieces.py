@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.reading import positive, probability, rational, whole
-from keener.model.masses import Masses
+from keener.model.masses import masses_of
 from keener.series.steps.law import StepLaw
 
 Numeral: TypeAlias = Callable[[Fraction], str]
@@ -85,8 +85,9 @@ class Summand(NamedTuple):
             if len(set(points)) < len(points):
                 raise InputError(f"{key}: one appears twice")
             named = [(quoted(point), mass) for point, mass in pairs]
-            masses = Masses.of(named, "masses", normalize=False)
-        return cls(name, tuple(zip(points, masses.scaled, strict=True)))
+            remedy = "write them as fractions of their sum, as in 45/100"
+            masses = masses_of(named, "masses", normalize=False, remedy=remedy)
+        return cls(name, tuple(zip(points, masses, strict=True)))
 
     @property
     def parameters(self) -> dict[Any, Fraction]:

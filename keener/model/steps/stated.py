@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.binary import NearMiss
+from keener.exact.numbers.commas import split_numbers
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import rational
@@ -70,15 +70,11 @@ def level(value: object, field: str) -> Fraction:
     """A probability: 99, 0.99 and "99%" are the same. Only 1 could be read in two ways."""
     number = rational(value, field)
     is_bare = not (isinstance(value, str) and "%" in value)
-    if isinstance(number, NearMiss) and number.meant in (1, 100):
-        raise number.refusal("that is no percentile")
     if is_bare and number == 1:
         raise InputError(f"{field}: '1' is ambiguous: write 1% if you mean that; 100% is too high")
     share = number / 100 if is_bare and number > 1 else number
     if not 0 < share < 1:
         raise InputError(f"{field}: must lie strictly between 0% and 100%, not {quoted(value)}")
-    if isinstance(number, NearMiss) and number > 1:
-        return NearMiss.of(share, number.meant / 100, field)
     return share
 
 
@@ -89,7 +85,9 @@ def percent(share: Fraction) -> str:
 def _each(
     given: object, field: str, read: Callable[[object, str], Fraction]
 ) -> tuple[Fraction, ...]:
-    """One number or several, each once."""
+    """One number or several, each once. Text may list them."""
+    if isinstance(given, str):
+        given = split_numbers(given, field)
     items = [given] if isinstance(given, Mapping) else each_of(given)
     values = [read(item, field) for item in itertools.islice(items, MAX_POINTS + 1)]
     if len(values) > MAX_POINTS:

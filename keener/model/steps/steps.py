@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from keener.exact.numbers.binary import NearMiss, as_meant
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
 from keener.model.steps.frozen import is_from_scipy, read_frozen
 from keener.model.steps.parser import parsed
-from keener.model.steps.pieces import LAWS, Summand
+from keener.model.steps.pieces import Summand
 from keener.model.steps.sums import PieceSum, bounded
 
 
@@ -28,17 +27,14 @@ class Steps:
     __array_ufunc__ = None  # so that numpy's numbers leave arithmetic to us
 
     _sum: PieceSum
-    _meant: PieceSum  # the same, had no float just missed a plain number
-    _miss: NearMiss | None  # the first that did
 
     def __new__(cls, law: object) -> Steps:
         if isinstance(law, Steps):
             return law
         if isinstance(law, str):
-            total = parsed(law)
-            return cls._of(total, total, None)
+            return cls._of(parsed(law))
         if is_from_scipy(law):
-            return cls._built(*read_frozen(law))
+            return cls._of(read_frozen(law))
         if isinstance(law, Mapping):
             return cls.lattice(law)
         if not hasattr(law, "__float__"):
@@ -46,7 +42,7 @@ class Steps:
                 'expected text such as "exp(1) - 2", Steps, or a frozen law of scipy.stats, '
                 f"not {type(law).__name__}"
             )
-        return cls._built(lambda number: PieceSum((), bounded(number)), [rational(law, "number")])
+        return cls._of(PieceSum((), bounded(rational(law, "number"))))
 
     @classmethod
     def exp(cls, rate: Number) -> Steps:
@@ -156,28 +152,17 @@ class Steps:
         return self
 
     def _combined(self, other: object, how: Callable[[PieceSum, PieceSum], PieceSum]) -> Steps:
-        second = Steps(other)
-        total = how(self._sum, second._sum)
-        meant = how(self._meant, second._meant)
-        return self._of(total, meant, self._miss or second._miss)
+        return self._of(how(self._sum, Steps(other)._sum))
 
     @classmethod
-    def _of(cls, total: PieceSum, meant: PieceSum, miss: NearMiss | None) -> Steps:
+    def _of(cls, total: PieceSum) -> Steps:
         steps = object.__new__(cls)
         steps._sum = total
-        steps._meant = meant
-        steps._miss = miss
         return steps
 
     @classmethod
-    def _built(cls, build: Callable[..., PieceSum], numbers: list[Fraction]) -> Steps:
-        return cls._of(build(*numbers), build(*map(as_meant, numbers)), _first_miss(numbers))
-
-    @classmethod
     def _piece(cls, name: str, *given: Number) -> Steps:
-        keys = LAWS[name].readers
-        numbers = [rational(x, f"{name}'s {key}") for key, x in zip(keys, given, strict=True)]
-        return cls._built(lambda *values: PieceSum.of(Summand.of(name, *values)), numbers)
+        return cls._of(PieceSum.of(Summand.of(name, *given)))
 
     @classmethod
     def _pairs(cls, name: str, table: object) -> Steps:
@@ -185,13 +170,7 @@ class Steps:
             raise InputError(
                 f"{name}: expected a table such as {{1: 0.5, 3: 0.5}}, not {quoted(table)}"
             )
-        piece = Summand.of_pairs(name, entries)
-        points = [rational(point, name) for point, _ in entries]
-        masses = [rational(mass, name) for _, mass in entries]
-        total = sum(map(as_meant, masses))
-        pairs = zip(map(as_meant, points), (as_meant(mass) / total for mass in masses), strict=True)
-        meant = Summand.of_pairs(name, list(pairs))
-        return cls._of(PieceSum.of(piece), PieceSum.of(meant), _first_miss(points + masses))
+        return cls._of(PieceSum.of(Summand.of_pairs(name, entries)))
 
 
 def steps_of(law: object, field: str) -> Steps:
@@ -201,23 +180,3 @@ def steps_of(law: object, field: str) -> Steps:
 
 def sum_of(steps: Steps) -> PieceSum:
     return steps._sum
-
-
-def refuse_lost_ties(steps: Steps, for_percentile: bool) -> None:
-    """A float that just missed a plain number may destroy a zero drift, or a lattice.
-
-    A lattice's percentiles jump, so there the masses matter too.
-    """
-    own = steps._sum
-    meant = steps._meant
-    miss = steps._miss
-    if miss is None or own == meant:
-        return
-    if meant.is_discrete and (for_percentile or own.positions != meant.positions):
-        raise miss.refusal("on a lattice this answer depends on exact ties")
-    if meant.mean == 0 != own.mean:
-        raise miss.refusal("that decides whether the drift is zero")
-
-
-def _first_miss(numbers: Iterable[Fraction]) -> NearMiss | None:
-    return next((number for number in numbers if isinstance(number, NearMiss)), None)

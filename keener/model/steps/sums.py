@@ -78,13 +78,6 @@ class PieceSum(NamedTuple):
     def is_discrete(self) -> bool:
         return all(LAWS[piece.name].is_discrete for piece in self.pieces)
 
-    @property
-    def positions(self) -> list[Fraction]:
-        """The numbers that say where a discrete step's atoms lie."""
-        lattices = (piece for piece in self.pieces if piece.name == "lattice")
-        values = (value for piece in lattices for value in piece.parameters)
-        return [self.constant, *(piece.scale for piece in self.pieces), *values]
-
     def written(self, number: Numeral = decimals.shortest, named: bool = False) -> str:
         """Text that reads back as this sum. With `named`, each parameter has its name.
 
