@@ -9,7 +9,8 @@ from matplotlib import pyplot
 from support import EVERYDAY, ROOT, simple
 
 import keener
-from keener.plots import discounts, drawing
+from keener.plots import discounts, drawing, threshold
+from keener.plots.parameters import Parameter
 
 EXAMPLE = ROOT / "examples" / "bernoulli.toml"
 
@@ -62,16 +63,60 @@ def test_the_label_of_the_threshold_has_only_proved_digits(lower, upper, label):
     assert ax.get_legend_handles_labels()[1] == [label]
 
 
-def test_the_threshold_against_a_parameter():
-    (line,) = keener.plot_threshold(EVERYDAY, "a.THETA1", [0.4, 0.7]).lines
-    assert list(line.get_ydata()) == pytest.approx([1, 0.6315243])
+def weak(a, b=None):
+    return keener.Problem(a, b or keener.Normal(0, 0.01))
+
+
+@pytest.mark.parametrize(
+    ("problem", "parameter", "values", "scale"),
+    [
+        (weak(keener.Bernoulli(0.03, 0.031)), "a.THETA1", None, "linear"),
+        (weak(keener.Normal(100, 100.01)), "A.theta1", [0, 50, 1000], "linear"),
+        (weak(keener.Normal(1e-9, 2e-9, 1e-7)), "A.theta2", None, "linear"),
+        (weak(keener.Normal(0, 0)), "A.theta1", None, "linear"),
+        (weak(keener.Exponential(1, 1.03)), "B.theta1", None, "linear"),
+        (weak(keener.Exponential(1e-6, 1.01e-6)), "A.theta2", None, "linear"),
+        (weak(keener.Gamma(1, 1.01, 3)), "B.sd", None, "log"),
+        (weak(keener.Normal(0, 1), keener.Normal(0, 1e-5)), "c1", None, "log"),
+    ],
+)
+def test_the_line_shows_all_that_the_threshold_does(problem, parameter, values, scale):
+    ax = keener.plot_threshold(problem, parameter, values)
+    xs, ys = ax.lines[0].get_data()
+    assert (ax.get_xscale(), ax.lines[0].get_linestyle()) == (scale, "-")
+    assert min(ys) < 0.01 < 0.99 < max(ys)
+    if values is None:  # the change takes a good part of the axis
+        ax.autoscale_view()
+        across = (ax.transData + ax.transAxes.inverted()).transform
+        changing = [across(point)[0] for point in zip(xs, ys, strict=True) if 0.1 < point[1] < 0.9]
+        assert changing[-1] - changing[0] > 0.1
+        varied = Parameter(problem, parameter)
+        for k in range(0, len(xs) - 1, 7):
+            halfway = varied.problem_at(Fraction(f"{(xs[k] + xs[k + 1]) / 2:.9g}"))
+            truth = keener.threshold(halfway, digits=4).mid
+            assert (ys[k] + ys[k + 1]) / 2 == pytest.approx(truth, abs=0.01)
+
+
+def test_given_values_span_the_range():
+    xs, ys = keener.plot_threshold(EVERYDAY, "A.theta1", [0.7, 0.1]).lines[0].get_data()
+    assert (xs[0], xs[-1], ys[-1]) == (0.1, 0.7, pytest.approx(0.6315243, abs=1e-4))
+    assert xs[ys.argmax()] == 0.4
+
+
+def test_points_are_not_joined_where_nothing_is_known_between(monkeypatch):
+    counts = keener.Problem(keener.Binomial(0.7, 0.4, 2), EVERYDAY.B)
+    (dots,) = keener.plot_threshold(counts, "A.trials", [1, 4]).lines
+    assert (dots.get_linestyle(), list(dots.get_xdata())) == ("None", [1, 2, 3, 4])
+    monkeypatch.setattr(threshold, "_SECONDS_TO_REFINE", -1)
+    (dots,) = keener.plot_threshold(EVERYDAY, "A.theta1", [0, 1]).lines
+    assert (dots.get_linestyle(), list(dots.get_xdata())) == ("None", [0, 0.4, 1])
 
 
 def test_the_discount_axis_shows_where_weak_arms_change():
-    weak = keener.Problem(keener.Normal(0.002, 0), keener.Normal(0.004, 0))
-    ax = keener.plot_threshold(weak)
+    problem = weak(keener.Normal(0.002, 0), keener.Normal(0.004, 0))
+    ax = keener.plot_threshold(problem)
     curve, at_one = (line.get_xydata() for line in ax.lines)
-    assert at_one.tolist() == [pytest.approx([1, float(keener.threshold(weak))], rel=1e-4)]
+    assert at_one.tolist() == [pytest.approx([1, float(keener.threshold(problem))], rel=1e-4)]
     assert curve[0].tolist() == [0, 0.5]
     assert curve[-1, 1] == pytest.approx(at_one[0, 1], abs=1e-3)
     across = (ax.transData + ax.transAxes.inverted()).transform
@@ -83,14 +128,14 @@ def test_the_discount_axis_shows_where_weak_arms_change():
 @pytest.mark.parametrize(("values", "scale"), [([0, 0.9, 1], "linear"), ([0.9, 0.999], "function")])
 def test_only_discounts_near_one_open_the_axis(values, scale):
     ax = keener.plot_threshold(EVERYDAY, values=values)
-    assert (ax.get_xscale(), list(ax.lines[0].get_xdata())) == (scale, values)
+    assert (ax.get_xscale(), ax.dataLim.x0, ax.dataLim.x1) == (scale, values[0], values[-1])
 
 
 @pytest.mark.parametrize("decades", range(2, 15))
 def test_the_ticks_of_the_discount_are_true_and_apart(decades):
     ax = drawing.axes(None, "x", "y")
     ax.plot([0, 1], [0, 1])
-    discounts.open_out_near_one(ax, decades)
+    discounts.open_out_near_one(ax, 1 - Fraction(1, 10**decades))
     ax.figure.draw_without_rendering()
     labels = ax.get_xticklabels()
     for tick, label in zip(ax.get_xticks(), labels, strict=True):
@@ -128,6 +173,16 @@ def test_refusals(run):
     assert run("plot", "convergence", "-A", "gamma 1 2 3", "--output", "p.png").status == 2
 
 
-def test_a_value_that_gives_no_problem_is_not_dropped():
-    with pytest.raises(keener.InputError, match="theta1"):
-        keener.plot_threshold(EVERYDAY, "A.theta1", [0.5, 1.5])
+@pytest.mark.parametrize(
+    ("parameter", "values", "message"),
+    [
+        ("A.theta1", [0.5, 1.5], "A.theta1: "),
+        ("A.theta1", [], "there are none"),
+        ("A.family", None, "no single number 'A.family'"),
+        ("c1", [1, "1e400"], "beyond what an axis can show"),
+        ("discount", [0, "0.9999999999999999999"], "cannot show"),
+    ],
+)
+def test_values_that_cannot_be_drawn_are_refused(parameter, values, message):
+    with pytest.raises(keener.InputError, match=message):
+        keener.plot_threshold(EVERYDAY, parameter, values)

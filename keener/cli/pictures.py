@@ -66,7 +66,7 @@ def risk(problem: Problem, threshold: str | None, rules: tuple[str, ...], output
 @click.option(
     "--values",
     metavar="VALUES",
-    help='As in "0..1 by 0.02".  [default: from 0 to 1, or to twice its own value]',
+    help='Values that span the range, as in "0.02, 0.04".  [default: where ξ* moves]',
 )
 @_output_option
 def threshold(problem: Problem, against: str, values: str | None, output: Path) -> int:

@@ -1,7 +1,6 @@
 """An axis for the discount that opens out near 1, where weak arms do all their changing."""
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -13,38 +12,28 @@ from keener.quantities.index import index
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_DECADES = 14  # doubles tell discounts apart no further
-_DECADES_PAST_THE_INDEX = 3
-_POINTS = 50
+LAST_DISCOUNT = 1 - Fraction(1, 10**14)  # doubles tell discounts apart no further
+
 _MOST_TICKS = 5
 _SECONDS_FOR_AN_INDEX = 0.3
 
 
-def telling_discounts(problem: Problem) -> list[Fraction]:
-    """From 0 to 1, evenly spread in log(1 − β) until ξ* has come near its value at 1.
+def settled_discount(problem: Problem) -> Fraction:
+    """One at which ξ* has come near its value at 1.
 
-    An index V stops following 1 − β once that is far below W, so the least W sets the range.
+    An index V stops following 1 − β once that is far below W, so the least W sets it.
     """
-    decades = _DECADES_PAST_THE_INDEX
-    for arm in map(problem.arm, "AB"):
-        if size := index(arm, time_limit=_SECONDS_FOR_AN_INDEX).upper:
-            decades = max(decades, _DECADES_PAST_THE_INDEX - decimals.exponent(Fraction(size)))
-    decades = min(decades, _MOST_DECADES)
-    gaps = (Fraction(f"{10 ** (-decades * k / _POINTS):.2g}") for k in range(_POINTS + 1))
-    return [*(1 - gap for gap in gaps), Fraction(1)]
+    indices = (index(problem.arm(name), time_limit=_SECONDS_FOR_AN_INDEX).upper for name in "AB")
+    least = min(filter(None, indices), default=1)
+    return min(1 - Fraction(10) ** (decimals.exponent(Fraction(least)) - 3), LAST_DISCOUNT)
 
 
-def decades_of(discounts: Sequence[Fraction]) -> int:
-    """The least n with 1 − β ≥ 10⁻ⁿ for all of them below 1, as far as an axis can show."""
-    nearest = min((1 - discount for discount in discounts if discount < 1), default=Fraction(1))
-    return min(-decimals.exponent(nearest), _MOST_DECADES)
-
-
-def open_out_near_one(ax: "Axes", decades: int) -> None:
-    """Logarithmic in 1 − β for so many decades, with 1 a little further. The data stay β."""
+def open_out_near_one(ax: "Axes", last: Fraction) -> None:
+    """Logarithmic in 1 − β up to the `last` discount, with 1 a little further. The data stay β."""
     with IMPORTING:
         import numpy
 
+    decades = -decimals.exponent(1 - last)
     stride = math.ceil(decades / _MOST_TICKS)
     bend = 2 * 10.0 ** -(decades + stride)  # below it asinh is linear, which gives 1 a place
     ax.set_xscale(

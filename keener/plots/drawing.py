@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from keener.exact.numbers.errors import InputError
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREY = "#1f5fa8", "#d9730d", "#666666"
 FURTHER_COLOURS = ORANGE, "#1b8a5a", "#a8327d", "#7a5c1e", "#2aa5c4", "#222222"
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
+LEAST, MOST = Fraction(1, 10**300), Fraction(10**300)  # that an axis can show
 
 _LINE_WIDTH = 0.005  # as a share of an axis: a narrower enclosure is hidden under its line
 
@@ -31,6 +33,11 @@ def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def require_drawable(number: Fraction, what: str) -> None:
+    if number and not LEAST < abs(number) < MOST:
+        raise InputError(f"{what} is beyond what an axis can show")
 
 
 def band(

@@ -10,7 +10,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.reading import Number, positive
 from keener.model.steps.stated import state_of
-from keener.plots.drawing import BLUE, GUIDE, axes
+from keener.plots.drawing import BLUE, GUIDE, LEAST, axes, require_drawable
 from keener.quantities.walks import law_of, stated_walk, walk_problem
 from keener.results.enclosure import Enclosure
 from keener.series.engine.budget import Budget
@@ -26,7 +26,6 @@ _BITS_FOR_THE_EYE = 8
 _SECONDS = 10
 _DECAYS = 7  # γx at the right edge, where the tail is below 1/1000
 _THIN = Fraction(102, 100)  # the ratio of ends that a line covers
-_LEAST, _MOST = Fraction(1, 10**300), Fraction(10**300)  # that an axis can show
 
 
 def plot_tail(
@@ -50,8 +49,7 @@ def plot_tail(
     budget = Budget(_SECONDS)
     gamma = maximum_and_heights(law, 30, budget.share(1 / 4), ["lundberg"]).values["lundberg"]
     edge = _edge(gamma) if up_to is None else positive(up_to, "up_to")
-    if not _LEAST < edge < _MOST:
-        raise InputError("up_to: the range of x is beyond what an axis can show")
+    require_drawable(edge, "the range of x")
     is_every_atom, grid = _grid(law, edge)
     values = list(map(Enclosure.around, tail(law, grid, _BITS_FOR_THE_EYE, budget).values))
     ax = axes(ax, "x", "P(M > x)")
@@ -67,7 +65,7 @@ def plot_tail(
 
 def _edge(gamma: Interval) -> Fraction:
     if not gamma.lower > 0:
-        raise InputError("up_to: is needed, since Lundberg's exponent is out of reach")
+        raise InputError("Lundberg's exponent is out of reach, so give --up-to, or up_to in Python")
     return Fraction(decimals.rounded(_DECAYS / Fraction(gamma.lower), 2, ROUND_CEILING))
 
 
@@ -83,7 +81,7 @@ def _grid(law: StepLaw, edge: Fraction) -> tuple[bool, list[Fraction]]:
 
 def _floor(values: list[Enclosure]) -> float:
     """The least height that is drawn."""
-    return float(max(min(value.upper for value in values) / 10, _LEAST))
+    return float(max(min(value.upper for value in values) / 10, LEAST))
 
 
 def _draw(ax: "Axes", xs: list[float], values: list[Enclosure], is_every_atom: bool) -> None:
@@ -96,7 +94,7 @@ def _draw(ax: "Axes", xs: list[float], values: list[Enclosure], is_every_atom: b
         step="post", color=BLUE, alpha=0.25, linewidth=0,
     )  # fmt: skip
     middles = [
-        float(value.mid) if _LEAST < value.upper <= _THIN * value.lower else math.nan
+        float(value.mid) if LEAST < value.upper <= _THIN * value.lower else math.nan
         for value in values
     ]
     style = {"drawstyle": "steps-post"} if is_every_atom else {"marker": ".", "linestyle": ""}
