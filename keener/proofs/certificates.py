@@ -33,14 +33,13 @@ from keener.version import __version__
 
 __all__ = ["TooHard", "certificate_of", "certify", "verify"]
 
+FORMAT = 2
 DEFAULT_DIGITS = 20
 DEFAULT_BOX_DIGITS = 2
 
 # Of checking, when no digits are asked for. By `fourier`, waiting longer would buy only one more.
 _QUICK_SECONDS = 4.0
 _QUICK_SECONDS_BY_FOURIER = 0.7
-
-_FORMS_OF_FORMAT_1 = ({"lower", "upper"}, {">"}, {"<"})
 
 
 def certify(
@@ -114,27 +113,13 @@ def _certificate(
         else:
             stated, witness = _enclosure(data, claim.quantity, arms, digits, budget)
     return {
-        "format": _least_format(data, stated, witness),
+        "format": FORMAT,
         "problem": data,
         "claim": stated,
         "witness": witness,
         "sha256": checker.digest(data, stated),
         "version": __version__,
     }
-
-
-def _least_format(problem: checker.Data, claim: checker.Data, witness: checker.Data) -> int:
-    """1 for what a checker of format 1 can check."""
-
-    def is_old(name: str) -> bool:
-        arm = problem[name]
-        is_listed = arm["family"] in (*checker.FINITE, "lattice")
-        is_short = int(arm.get("trials", 1)) < checker.MAX_OUTCOMES
-        return is_listed and is_short and witness[name]["method"] != "fourier"
-
-    (stated,) = claim.values()
-    is_old_claim = set(stated) in _FORMS_OF_FORMAT_1 and "index_B" not in stated.values()
-    return 1 if is_old_claim and witness.keys() <= {"A", "B"} and all(map(is_old, witness)) else 2
 
 
 def _bounds_of_twins(data: checker.Data, claim: Claim) -> checker.Bounds | None:
