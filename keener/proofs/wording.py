@@ -100,9 +100,10 @@ $\beta^n \sqrt{P^n Q^n}/n$ sum to $-\log(1 - \beta\rho)$. Follow the sequences, 
 likelihood ratio, for as long as their $\beta^n \sqrt{P^n Q^n}$ exceeds a cut-off $\varepsilon$.
 Their terms $\beta^n \min(P^n, Q^n)/n$ bound $S$ from below. The other sequences add at most
 $-\log(1 - \beta\rho)$ less the sum of $\beta^n \sqrt{P^n Q^n}/n$ over those followed.""",
-    "boundary": r"""\emph{Binomial tails.} With two outcomes, $m_n$ is the sum of two binomial tails
-that meet where the likelihood ratio crosses $1$. Sum the first $N$ terms of $S$. The rest lies
-between $0$ and $(\beta\rho)^{N+1}/((N + 1)(1 - \beta\rho))$.""",
+    "boundary": r"""\emph{Binomial tails.} An outcome that reveals the state adds nothing to any
+$m_n$. With two other outcomes, $m_n$ is the sum of two binomial tails that meet where the
+likelihood ratio crosses $1$. Sum the first $N$ terms of $S$. The rest lies between $0$ and
+$(\beta\rho)^{N+1}/((N + 1)(1 - \beta\rho))$.""",
     "factors": r"""\emph{Factorisation.} Let the positive and finite likelihood ratios be powers
 $r^k$ of one $r \ge 1$, with the masses $q_k$ under $Q$, after an exchange of $P$ and $Q$ if need
 be. Put $G(w) = \beta \sum q_k w^k$ and $-\log(1 - G(w)) = \sum f_k w^k$. Then
