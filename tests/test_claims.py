@@ -63,26 +63,26 @@ def test_what_is_no_claim_is_refused(written):
 
 
 @pytest.mark.parametrize(
-    ("problem", "claim", "least_format"),
+    ("problem", "claim"),
     [
-        (EVERYDAY, "threshold > 5/8", 1),
-        (EVERYDAY, "0.63 < threshold <= 0.632", 2),
-        (WEAK, "threshold > 1/2", 2),
-        (WEAK, "index_A < index_B", 2),
-        (WALK, "1/6 <= index <= 1/6", 2),
-        (keener.feldman(Normal(1, 0), c2=2), "threshold <= 2/3", 2),
-        (Problem(Normal(1, 1), keener.Poisson(2, 2)), "index_A >= index_B", 2),
-        (Problem(keener.Gamma(2, 2, 3), keener.Geometric(0.3, 0.4)), "threshold >= 1", 2),
-        (Problem(keener.Binomial(0.5, 0.5, 1000), discount=0.5), "index > 0.4", 2),
-        (Problem(Normal(1, 0), discount=0), "index >= 1", 2),
-        (DIP, "threshold > 0.47", 2),
-        (ProblemRange(BernoulliRange((0.4, 0.6), 0.5)), "0 <= index < 0.1", 2),
-        (ProblemRange(THREE, THREE.mirror(), c1=(1, 3)), "1/4 <= threshold <= 1/2", 2),
+        (EVERYDAY, "threshold > 5/8"),
+        (EVERYDAY, "0.63 < threshold <= 0.632"),
+        (WEAK, "threshold > 1/2"),
+        (WEAK, "index_A < index_B"),
+        (WALK, "1/6 <= index <= 1/6"),
+        (keener.feldman(Normal(1, 0), c2=2), "threshold <= 2/3"),
+        (Problem(Normal(1, 1), keener.Poisson(2, 2)), "index_A >= index_B"),
+        (Problem(keener.Gamma(2, 2, 3), keener.Geometric(0.3, 0.4)), "threshold >= 1"),
+        (Problem(keener.Binomial(0.5, 0.5, 1000), discount=0.5), "index > 0.4"),
+        (Problem(Normal(1, 0), discount=0), "index >= 1"),
+        (DIP, "threshold > 0.47"),
+        (ProblemRange(BernoulliRange((0.4, 0.6), 0.5)), "0 <= index < 0.1"),
+        (ProblemRange(THREE, THREE.mirror(), c1=(1, 3)), "1/4 <= threshold <= 1/2"),
     ],
 )
-def test_true_claims_are_proved(problem, claim, least_format):
+def test_true_claims_are_proved(problem, claim):
     certificate = json.loads(json.dumps(keener.certify(problem, claim)))
-    assert (keener.verify(certificate), certificate["format"]) == (claim, least_format)
+    assert (keener.verify(certificate), certificate["format"]) == (claim, 2)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,7 @@ def test_a_box_on_the_command_line(run):
     ("arm", "cause"),
     [
         ("poisson 1..2 3", "only bernoulli and normal"),
-        ("bernoulli 0.6..0.5 0.1", "low end first"),
+        ("bernoulli 0.6..0.5 0.1", "keener: A.theta1: write the low end first"),
         ("bernoulli 0.1..50% 0.9", "a range is written"),
         ("bernoulli 0...5 0.9", "a range is written"),
         ("bernoulli 0.5..1.5 0.1", "between 0 and 1"),
@@ -224,6 +224,13 @@ def test_a_box_on_the_command_line(run):
 def test_bad_ranges_are_refused(run, arm, cause):
     done = run("certify", "-A", arm)
     assert (done.status, cause in done.err) == (2, True)
+
+
+def test_the_digits_that_a_refusal_names_can_be_had():
+    with pytest.raises(keener.TooHard, match="can reach about") as refusal:
+        keener.certify(WEAK, digits=5, time_limit=1)
+    (digits,) = re.findall(r"about (\d+) digits", str(refusal.value))
+    assert keener.verify(keener.certify(WEAK, digits=digits, time_limit=2))
 
 
 LEMMAS = {

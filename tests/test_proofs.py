@@ -342,7 +342,7 @@ def test_bad_boxes():
     overlapping = BernoulliRange((0.4, 0.6), 0.5)
     with pytest.raises(keener.InputError, match="no threshold"):
         keener.threshold_range(overlapping, overlapping)
-    with pytest.raises(keener.InputError, match="pair"):
+    with pytest.raises(keener.InputError, match="low end first"):
         BernoulliRange((0.6, 0.4), 0.5)
     assert keener.threshold_range(overlapping, THREE).threshold.upper == 1
 

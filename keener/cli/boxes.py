@@ -30,7 +30,7 @@ def takes_box(command: Command) -> Command:
             if ".." in (options[key] or ""):
                 with located(f"{key}: "):
                     low, high = _ends(options[key])
-                    ranges[key] = _arm_range(low, high) if key in ARMS else (low, high)
+                ranges[key] = _arm_range(key, low, high) if key in ARMS else (low, high)
                 options[key] = low
         return at_low_ends(ranges=ranges, **options)
 
@@ -45,11 +45,13 @@ def _ends(written: str) -> tuple[str, str]:
     return _RANGE.sub(r"\1", written), _RANGE.sub(r"\2", written)
 
 
-def _arm_range(low: str, high: str) -> ArmRange:
-    lows = arm_from_words(low)
-    highs = arm_from_words(high)
+def _arm_range(name: str, low: str, high: str) -> ArmRange:
+    with located(f"{name}: "):
+        lows = arm_from_words(low)
+        highs = arm_from_words(high)
     family = lows.pop("family").lower()
     if family not in RANGES:
-        raise InputError(f"only {' and '.join(RANGES)} arms take ranges")
-    Problem.from_dict({"A": lows | {"family": family}})  # names a key that is unknown or missing
-    return RANGES[family](**{key: (lows[key], highs[key]) for key in lows})
+        raise InputError(f"{name}: only {' and '.join(RANGES)} arms take ranges")
+    Problem.from_dict({name: lows | {"family": family}})  # names a key that is unknown or missing
+    with located(f"{name}."):
+        return RANGES[family](**{key: (lows[key], highs[key]) for key in lows})

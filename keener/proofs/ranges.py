@@ -43,8 +43,10 @@ class Span(NamedTuple):
     def of(cls, value: Range, field: str, read: Callable[[object, str], Fraction]) -> "Span":
         given = value if isinstance(value, tuple | list) else (value, value)
         ends = [read(end, field) for end in given]
-        if len(ends) != 2 or ends[0] > ends[1]:
-            raise InputError(f"{field}: a range is a pair (low, high), the low end first")
+        if len(ends) != 2:
+            raise InputError(f"{field}: a range is a pair (low, high)")
+        if ends[0] > ends[1]:
+            raise InputError(f"{field}: write the low end first")
         return cls(*ends)
 
     def nearest(self, number: Fraction) -> Fraction:
