@@ -1,5 +1,6 @@
 """Proofs for Coq: the folder, the refusals, and what Coq itself accepts and rejects."""
 
+import itertools
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from support import ROOT
 
 import keener
 from keener import Bernoulli, Binomial, Categorical, InputError, Problem, TooHard
+from keener.proofs.coq import replay
 from keener.proofs.coq.arms import listed, literal
 from keener.proofs.coq.proof import coq_proof
 from keener.proofs.coq.witnesses import SeriesPlan
@@ -135,6 +137,7 @@ def test_labels_do_not_reach_the_folder(tmp_path):
         (["-A", "binomial 0.03 0.031 1000"], 3, "1,001 outcomes"),
         (["-A", "binomial 0.7 0.4 3", "--digits", "20"], 3, "about 11 digits"),
         (["-A", "binomial 0.03 0.031 2", "--digits", "3"], 3, "would need more than"),
+        (["-A", "categorical 8,33,35,27 7,32,37,26 normalize=true"], 3, "too many outcomes"),
         (["-A", "bernoulli 3.0% 3.1%", "--digits", "10"], 3, "would need about"),
     ],
 )
@@ -154,10 +157,27 @@ def test_python_refuses_with_its_own_errors(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_the_time_limit_that_a_refusal_names_suffices(run):
+    command = "certify", "-A", "bernoulli 0.51 0.5", "--digits", "10", "--coq", "proof"
+    (advised,) = re.findall(r"raise it to (\S+)", run(*command, "--time-limit", "5").err)
+    assert run(*command, "--time-limit", advised).status == 0
+
+
+def test_the_replay_of_many_outcomes_brackets_the_exact_terms():
+    masses = listed(Categorical([8, 33, 35, 27], [3, 26, 40, 24], normalize=True), "A").masses
+    keys = [[int(i == j) for j in range(4)] for i in range(4)]
+    sequences, exact = [(1, 1)], 0
+    for n, (living, ends) in enumerate(itertools.islice(replay.states(masses, 1, keys, 0), 5), 1):
+        sequences = [(x * p, y * q) for x, y in sequences for p, q in masses]
+        exact += sum(map(min, sequences)) / n
+        assert living == len(set(sequences))
+        assert ends[0] <= exact <= ends[1] < ends[0] + Fraction(1, 10**15)
+
+
 @pytest.mark.parametrize("name", ["Claim.v", "Makefile", "Spec.v", "Claim.vo", "GNUmakefile"])
 def test_a_file_of_the_users_is_not_replaced(tmp_path, name):
     (tmp_path / name).write_text("mine\n")
-    with pytest.raises(InputError, match="is not as keener wrote it"):
+    with pytest.raises(InputError, match=f"move away {name}$"):
         keener.write_coq(README, tmp_path, "threshold > 5/8")
     assert contents(tmp_path) == {name: b"mine\n"}
 
@@ -168,9 +188,20 @@ def test_nor_is_one_of_ours_that_was_edited(tmp_path, edit):
     claim = tmp_path / "Claim.v"
     claim.write_text(edit.format(claim.read_text()))
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"Claim\.v: is not as keener wrote it"):
+    with pytest.raises(InputError, match=r"move away Claim\.v$"):
         keener.write_coq(README, tmp_path, "threshold > 1/2")
     assert contents(tmp_path) == before
+
+
+def test_moving_away_the_edited_files_is_enough(tmp_path):
+    keener.write_coq(README, tmp_path, "threshold > 5/8")
+    for name in ("Claim.v", "Claim.vo", "Spec.v", "Spec.vo", "Makefile"):
+        (tmp_path / name).write_text("changed")
+    with pytest.raises(InputError, match=r"move away Claim\.v, Spec\.v, Makefile$"):
+        keener.write_coq(README, tmp_path, "threshold > 1/2")
+    for name in ("Claim.v", "Spec.v", "Makefile"):
+        (tmp_path / name).rename(tmp_path / f"{name}.mine")
+    assert keener.write_coq(README, tmp_path, "threshold > 1/2") == "threshold > 1/2"
 
 
 def test_a_new_claim_removes_the_compiled_one_and_nothing_else(tmp_path):
@@ -193,7 +224,8 @@ def execute(folder, *command):
 
 def compile_text(folder, text):
     (folder / "Trial.v").write_text(text, encoding="utf-8")
-    return execute(folder, "coqc", "-q", "-Q", ".", "Keener", "Trial.v")
+    quiet = "-q", "-w", "-deprecated-from-Coq"
+    return execute(folder, "coqc", *quiet, "-Q", ".", "Keener", "Trial.v")
 
 
 def assumptions(printed):
@@ -244,7 +276,7 @@ def test_three_outcomes_add_only_the_standard_librarys_machine_words(folder):
     )
     homes = re.findall(r"Expands to: Constant\s+([\w.]+)\.[\w']+", located.stdout)
     assert len(homes) == len(added)
-    assert set(homes) == {f"Coq.Numbers.Cyclic.Int63.{name}" for name in ("PrimInt63", "Uint63")}
+    assert all(re.match(r"(Coq|Corelib)\.Numbers\.Cyclic\.Int63\.", home) for home in homes)
 
 
 def test_the_papers_theorems_rest_on_the_axioms_of_the_reals(folder):
@@ -274,6 +306,56 @@ def test_coq_rejects_a_false_claim(folder, true, false):
     assert made.returncode != 0
     assert '"true = true"' in made.stderr  # the computation gave false
     assert not (folder / "Claim.vo").exists()
+
+
+@pytest.mark.parametrize(
+    ("assumed", "proof"),
+    [
+        ("", "Admitted."),
+        ("", "admit. Admitted."),
+        ("Axiom classic : False.", "destruct classic. Qed."),
+        ("Module Uint63. Axiom spec : False. End Uint63.", "destruct Uint63.spec. Qed."),
+        (
+            "Unset Guard Checking. Fixpoint loop (n : nat) : False := loop n.",
+            "destruct (loop O). Qed.",
+        ),
+    ],
+)
+def test_make_fails_on_a_false_claim_that_is_assumed(folder, assumed, proof):
+    claim = folder / "Claim.v"
+    statement = claim.read_text().partition("Proof.")[0].replace("5/8 < xi", "7/8 < xi")
+    claim.write_text(statement.replace("Theorem", f"{assumed}\nTheorem") + f"Proof. {proof}")
+    made = execute(folder, "make")
+    assert made.returncode != 0
+    assert "NOT PROVED. It assumes: Claim." in made.stdout
+
+
+def edit_keeping_the_date(path, old, new):
+    date = path.stat().st_mtime_ns
+    path.write_bytes(path.read_bytes().replace(old, new))
+    os.utime(path, ns=(date, date))
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_make_fails_once_the_specification_is_edited(folder, is_dated):
+    edit_keeping_the_date(folder / "Spec.v", b"exp (- s)", b"exp s")
+    if is_dated:
+        (folder / "Spec.v").touch()
+    made = execute(folder, "make")
+    assert made.returncode != 0
+    assert "Spec.v was edited" in made.stdout
+
+
+def test_a_compiled_specification_does_not_stand_in_for_its_source(folder):
+    compiled = (folder / "Spec.vo").read_bytes()
+    edit_keeping_the_date(folder / "Spec.vo", compiled, b"from another Spec.v")
+    assert execute(folder, "make", "Spec.vo").returncode == 0
+    assert (folder / "Spec.vo").read_bytes() == compiled
+
+
+def test_make_fails_if_the_axioms_cannot_be_listed(folder):
+    (folder / "Claim.v").write_text("")
+    assert execute(folder, "make").returncode != 0
 
 
 def test_coq_accepts_every_form_of_claim(folder):
@@ -312,6 +394,19 @@ def test_coq_finds_exactly_the_ends_that_python_foresaw(folder):
         )
     compiled = compile_text(folder, "\n".join(lines))
     assert (compiled.returncode, compiled.stderr) == (0, "")
+
+
+def test_make_uses_rocq_where_there_is_no_coqc(folder, tmp_path, monkeypatch):
+    programs = tmp_path / "bin"
+    programs.mkdir()
+    for name in ("make", "awk", "cksum", "echo", "rm", "touch"):
+        (programs / name).symlink_to(shutil.which(name))
+    (programs / "rocq").write_text(
+        f'#!/bin/sh\n[ "$1" = compile ] && shift && PATH="{os.environ["PATH"]}" coqc "$@"\n'
+    )
+    (programs / "rocq").chmod(0o755)
+    monkeypatch.setenv("PATH", str(programs))
+    assert "5 / 8 < xi" in checked(folder, README, "threshold > 5/8")
 
 
 def test_make_compiles_only_what_the_claim_needs(library, tmp_path):

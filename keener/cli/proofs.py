@@ -11,11 +11,10 @@ from keener.cli.boxes import takes_box
 from keener.cli.options import json_option, time_option
 from keener.cli.output import DONE, FOUND_WRONG, print_json, say, write_file
 from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.locks import IMPORTING
 from keener.formats.writing import is_standard_output
 from keener.model.problem import Problem
 from keener.proofs import certificates, checker
-from keener.proofs.coq.folder import write_folder
-from keener.proofs.coq.proof import coq_proof
 from keener.proofs.lemma import lemma
 from keener.proofs.ranges import ProblemRange
 
@@ -61,7 +60,12 @@ def certify(
     parameter of a Bernoulli or normal arm.
     """
     wants_certificate = coq is None or bool(output or latex or as_json)
-    proof = None if coq is None else coq_proof(problem, claim, digits, time_limit)
+    proof = None
+    if coq:
+        with IMPORTING:
+            from keener.proofs.coq.folder import write_folder
+            from keener.proofs.coq.proof import coq_proof
+        proof = coq_proof(problem, claim, digits, time_limit)
     certificate = None
     if wants_certificate:
         certificate = certificates.certify(problem, claim, digits=digits, time_limit=time_limit)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from keener.exact.numbers.errors import InputError, quoted
 from keener.formats.files import FilePath
-from keener.formats.writing import check_output, naming, write
+from keener.formats.writing import check_output, write
 
 _HERE = Path(__file__).parent
 _REQUIRED = re.compile(r"^From Keener Require (?:Import |Export )?([\w ]+)\.", re.MULTILINE)
@@ -34,18 +34,16 @@ def check_folder(name: FilePath, others: Iterable[Path] = ()) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder}: is not a folder")
-    with naming(folder):
-        names = {path.name for path in folder.iterdir()}
-    in_the_way = [path for path in written if os.path.lexists(path) and not _is_ours(path)]
-    in_the_way += [
-        path
-        for path in compiled
-        if os.path.lexists(path) and (path.is_symlink() or not path.with_suffix(".v").exists())
+    ours = list(filter(_is_ours, written))
+    in_the_way = [path.name for path in written if os.path.lexists(path) and path not in ours]
+    in_the_way += [  # beside sources of ours, compiled files are what make left
+        path.name for path in compiled if path.is_symlink() or (path.exists() and not ours)
     ]
-    in_the_way += [folder / rival for rival in _PREFERRED_BY_MAKE if rival in names]
+    in_the_way += [path.name for path in folder.iterdir() if path.name in _PREFERRED_BY_MAKE]
     if in_the_way:
         raise InputError(
-            f"{in_the_way[0]}: is not as keener wrote it; move it away, or name another folder"
+            f"{folder}: holds files that are not as keener wrote them; name another folder, "
+            f"or move away {', '.join(in_the_way)}"
         )
     for path in written:
         check_output(path)
@@ -56,16 +54,14 @@ def write_folder(folder: Path, claim: str) -> None:
     check_folder(folder)
     sources = _library() | {"Claim": claim}
     folder.mkdir(exist_ok=True)
-    _remove_compiled(folder, "Claim")
-    (folder / "Claim.v").unlink(missing_ok=True)
+    for suffix in (*_COMPILED, ".v"):
+        (folder / f"Claim{suffix}").unlink(missing_ok=True)
     files = {folder / "Makefile": _makefile(sources)}
     files |= {folder / f"{module}.v": source for module, source in sources.items()}
     for path, content in files.items():
         signed = _signed(path, content)
         if not path.exists() or path.read_text(encoding="utf-8") != signed:
-            if path.suffix == ".v":
-                _remove_compiled(folder, path.stem)
-            write(path, signed)
+            write(path, signed)  # make compiles again what has a new date
 
 
 def _library() -> dict[str, str]:
@@ -77,15 +73,9 @@ def _makefile(sources: dict[str, str]) -> str:
     """With what each file requires, so that make compiles only what the claim needs."""
     rules = [f"MODULES = {' '.join(sources)}"]
     for module, source in sources.items():
-        target = "check" if module == "Claim" else f"{module}.vo"
         required = " ".join(_REQUIRED.findall(source)).split()
-        rules.append(" ".join([f"{target}: {module}.v", *(f"{name}.vo" for name in required)]))
+        rules.append(" ".join([f"{module}.vo: {module}.v", *(f"{name}.vo" for name in required)]))
     return "\n".join([(_HERE / "Makefile").read_text(encoding="utf-8"), *rules, ""])
-
-
-def _remove_compiled(folder: Path, module: str) -> None:
-    for suffix in _COMPILED:
-        (folder / f"{module}{suffix}").unlink(missing_ok=True)
 
 
 def _signed(path: Path, content: str) -> str:

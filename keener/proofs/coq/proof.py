@@ -25,6 +25,7 @@ MAX_COQ_DIGITS = 100
 _DEFAULT_DIGITS = 20, 10, 6, 3, 1  # the first that is quick, or else the last
 _QUICK_SECONDS = 10.0
 _SECONDS_TO_LOAD = 2.0  # and to list the assumptions
+_ENGINE_SPEEDUP = 30  # at least: a claim that the engine is slow to decide is beyond Coq
 _LARGEST_ERROR = 2.0
 
 
@@ -70,7 +71,8 @@ def coq_proof(
     limit = seconds(time_limit, DEFAULT_TIME_LIMIT)
     arms = {name: listed(problem.arm(name), name) for name in asked.arms}
     _require_stated(problem, asked)
-    prover = _Prover(problem, asked, arms, require_true(problem, asked, Budget(limit)))
+    deciding = Budget(_SECONDS_TO_LOAD + limit / _ENGINE_SPEEDUP)
+    prover = _Prover(problem, asked, arms, require_true(problem, asked, deciding))
     try:
         if asked.inequalities:
             return prover.of_inequalities(limit)
@@ -81,10 +83,15 @@ def coq_proof(
                 return prover.of_digits(many, min(limit, _QUICK_SECONDS))
         return prover.of_digits(_DEFAULT_DIGITS[-1], limit)
     except TooSlow as slow:
-        about = "about" if slow.is_whole else "more than"
+        if slow.seconds is None:
+            raise TooHard(
+                f"Coq would need more than the time limit of {limit:g} s for this: an arm is too "
+                "weak, or has too many outcomes, for the precision that it takes"
+            ) from None
+        needed = math.ceil(slow.seconds)
         raise TooHard(
-            f"Coq would need {about} {math.ceil(slow.seconds):,} s for this, and the time limit is "
-            f"{limit:g} s; raise the limit, or claim less"
+            f"Coq would need about {needed} s for this, and the time limit is {limit:g} s; "
+            f"raise it to {needed}"
         ) from None
 
 
@@ -155,14 +162,16 @@ class _Prover(NamedTuple):
         }
         time = _SECONDS_TO_LOAD + sum(plan.least_seconds for plan in plans.values())
         if time > limit:
-            raise TooSlow(time, is_whole=all(plan.has_boundary for plan in plans.values()))
+            is_whole = all(plan.has_boundary for plan in plans.values())
+            raise TooSlow(time if is_whole else None)
         witnesses = {}
-        for name, plan in plans.items():
+        # An arm whose time is not yet known goes first, so that a refusal comes soon.
+        for name, plan in sorted(plans.items(), key=lambda item: item[1].has_boundary):
             others = time - plan.least_seconds
             try:
                 witnesses[name] = plan.witness(limit - others)
             except TooSlow as slow:
-                raise TooSlow(others + slow.seconds, slow.is_whole) from None
+                raise TooSlow(slow.seconds and others + slow.seconds) from None
             time = others + witnesses[name].seconds
         return witnesses, time
 

@@ -4,8 +4,12 @@ A mistake here could make a folder fail to compile. It could not make Coq accept
 """
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
 
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import height
@@ -15,6 +19,7 @@ FULL = 2**61  # the mass 1, in StateBounds.v
 _BITS_OF_A_SMALL_POWER = 1500
 
 Ends = tuple[Fraction, Fraction]
+Words = NDArray[np.uint64]
 
 
 def gap_below(masses: Masses, discount: Fraction, squarings: int) -> Fraction:
@@ -110,45 +115,48 @@ def states(
     masses: Masses, discount: Fraction, keys: Sequence[Sequence[int]], cut: int
 ) -> Iterator[tuple[int, Ends]]:
     """As in States.v. After each term, the number of live states and the sum so far."""
-    outcomes = [
-        (_packed(key), math.floor((2**63 - 1) * p), math.floor((2**63 - 1) * q))
-        for key, (p, q) in zip(keys, masses, strict=True)
-    ]
-    living = {0: (FULL, FULL)}
+    steps = np.array([_hashed(key) for key in keys], np.uint64)
+    chances = np.array([[int((2**63 - 1) * mass) for mass in pair] for pair in masses], np.uint64).T
+    hashes = np.zeros(1, np.uint64)
+    living = np.full((2, 1), FULL, np.uint64)  # each state's masses under θ1 and under θ2
     n = retired = sum_low = sum_high = 0
     power_low = power_high = FULL
     while True:
         n += 1
-        living, newly_retired = _generation(living, outcomes, cut)
-        retired += newly_retired
-        m_low = sum(map(min, living.values()))
-        m_high = 2 * FULL - retired - sum(map(max, living.values()))
+        children = _scaled(living[:, None, :], chances[:, :, None]).reshape(2, -1)
+        lives = np.minimum(*children) > cut
+        retired += int(np.maximum(*children).sum(where=~lives))
+        children_hashes = np.add.outer(steps, hashes).ravel()
+        hashes, living = _merged(children_hashes[lives], children.compress(lives, axis=1))
+        m_low = int(np.minimum(*living).sum())
+        m_high = 2 * FULL - retired - int(np.maximum(*living).sum())
         power_low = power_low * discount.numerator // discount.denominator
         power_high = power_high * discount.numerator // discount.denominator + 1
         sum_low += power_low * m_low // (FULL * n)
         sum_high += power_high * m_high // (FULL * n) + 1
-        yield len(living), (Fraction(sum_low, FULL), Fraction(sum_high, FULL))
+        yield len(hashes), (Fraction(sum_low, FULL), Fraction(sum_high, FULL))
 
 
-def _generation(
-    living: dict[int, tuple[int, int]], outcomes: list[tuple[int, int, int]], cut: int
-) -> tuple[dict[int, tuple[int, int]], int]:
-    children: dict[int, tuple[int, int]] = {}
-    retired = 0
-    for step, p, q in outcomes:
-        for key, (parent_x, parent_y) in living.items():
-            x = (parent_x * p) >> 63
-            y = (parent_y * q) >> 63
-            if x <= cut or y <= cut:
-                retired += max(x, y)
-            elif twin := children.get(key + step):
-                children[key + step] = twin[0] + x, twin[1] + y
-            else:
-                children[key + step] = x, y
-    return children, retired
+def _scaled(masses: Words, chances: Words) -> Words:
+    """⌊mass·chance/2⁶³⌋, from halves of 32 bits so that nothing overflows."""
+    mass_high, mass_low = masses >> 32, masses & 0xFFFFFFFF
+    chance_high, chance_low = chances >> 32, chances & 0xFFFFFFFF
+    middle = (mass_low * chance_low >> 32) + mass_high * chance_low + mass_low * chance_high
+    scaled: Words = (middle >> 31) + 2 * mass_high * chance_high
+    return scaled
 
 
-def _packed(key: Sequence[int]) -> int:
-    """One integer for a vector of exponents, which stay far below the radix."""
-    radix = 2**40 + 15  # not a power of 2, whose multiples would collide in a dict
-    return sum(exponent * radix**place for place, exponent in enumerate(key))
+def _merged(hashes: Words, masses: Words) -> tuple[Words, Words]:
+    """Adds up the states that have one likelihood ratio."""
+    order = hashes.argsort(kind="stable")  # quick on runs that are sorted already
+    hashes = hashes[order]
+    is_first = np.ones(len(hashes), bool)
+    is_first[1:] = hashes[1:] != hashes[:-1]
+    (firsts,) = is_first.nonzero()
+    return hashes[firsts], np.add.reduceat(masses.take(order, axis=1), firsts, axis=1)
+
+
+def _hashed(key: Sequence[int]) -> int:
+    """One word for a vector of exponents. Words add as the vectors do, modulo 2⁶⁴."""
+    weights = random.Random(0)
+    return sum(exponent * weights.getrandbits(64) for exponent in key) % 2**64

@@ -23,7 +23,6 @@ Proof.
 Qed.
 
 Check claim.
-Print Assumptions claim.
 """
 
 

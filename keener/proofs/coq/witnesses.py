@@ -30,11 +30,10 @@ _TOO_FINE_FOR_STATES = (
 
 
 class TooSlow(Exception):
-    """Coq would take longer than allowed: `seconds`, or if not `is_whole` at least so many."""
+    """Coq would take longer than allowed: about `seconds`, if the whole time is known."""
 
-    def __init__(self, seconds: float, is_whole: bool) -> None:
+    def __init__(self, seconds: float | None = None) -> None:
         self.seconds = seconds
-        self.is_whole = is_whole
 
 
 class CoqWitness(NamedTuple):
@@ -112,7 +111,7 @@ class SeriesPlan(NamedTuple):
             integers, seconds = _integers(self.terms, bits)
             seconds += self._fixed_seconds
             if seconds > allowed:
-                raise TooSlow(seconds, is_whole=True)
+                raise TooSlow(seconds)
             found = replay.boundary(masses, self.discount, bits, period, self.terms)
             if found and self._is_narrow(index := self._index(found)):
                 sizes = f"{bits} {period}%Z {self.terms} {self.squarings}"
@@ -152,9 +151,8 @@ class SeriesPlan(NamedTuple):
         generations = replay.states(self.masses, self.discount, keys, cut)
         for remaining in reversed(range(self.terms)):
             living, found = next(generations)
-            foreseen = seconds + living * per_state * remaining / 2
-            if foreseen > allowed:
-                raise TooSlow(foreseen, is_whole=False)
+            if seconds + living * per_state * remaining / 2 > allowed:
+                raise TooSlow
             seconds += living * per_state
         return found, seconds
 

@@ -1,5 +1,5 @@
 (* One step along the straddling counts of a coin, in a fixed number of operations on spans. *)
-From Coq Require Import Reals List Lra Lia.
+From Coq Require Import ZArith Reals List Lra Lia.
 From Keener Require Import Spec Series Spans Crossing.
 Open Scope R_scope.
 

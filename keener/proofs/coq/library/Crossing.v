@@ -1,6 +1,6 @@
 (* Arms with two outcomes, one that raises the likelihood ratio and one that lowers it.
    From one overlap to the next only one count matters: that whose children lie on either side of ratio 1. *)
-From Coq Require Import Reals List Lra Lia.
+From Coq Require Import Factorial Reals List Lra Lia.
 From Keener Require Import Spec Series.
 
 (* The number of orders of u ups and v downs. *)

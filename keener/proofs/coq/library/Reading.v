@@ -1,6 +1,6 @@
 (* Reads the real numbers, arms and inequalities of a statement as rational data, with a proof that
    they agree. So a claim gives each number once, and the checkers compute with what it states. *)
-From Coq Require Import QArith Qreals Reals List Lra Lia Bool RMicromega.
+From Coq Require Import QArith Qreals Factorial Reals List Lra Lia Bool RMicromega.
 From Keener Require Import Spec Rationals Enclosure.
 Open Scope R_scope.
 
