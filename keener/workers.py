@@ -86,7 +86,8 @@ def dask_cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise InputError("--dask needs the extra 'dask': pip install distributed") from None
+        install = f"{sys.executable} -m pip install distributed"  # a bare pip may be another's
+        raise InputError(f"--dask needs the extra 'dask': {install}") from None
     with contextlib.ExitStack() as stack:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()  # Dask logs a traceback for each fault that it also raises

@@ -265,6 +265,8 @@ def test_blas_has_one_thread_during_a_run_only():
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
 
+    if not threads():
+        pytest.skip("threadpoolctl does not know this BLAS, such as Apple's")
     method = Model("m", None, cubic)
     method.library = "numpy"
     method._run = lambda bits, budget: threads()

@@ -110,9 +110,9 @@ def test_a_file_where_the_journal_would_go_is_kept(run):
     assert run(*words) == (0, "", "")
 
 
-@pytest.mark.parametrize("content", ["", OLD_JOURNAL, "keener 9.9 journal\n"], ids=len)
+@pytest.mark.parametrize("content", ["", OLD_JOURNAL, "keener 9.9 journal\r\n"], ids=len)
 def test_a_journal_of_any_version_is_removed_with_the_run(run, content):
-    Path("out.csv.partial").write_text(content)
+    Path("out.csv.partial").write_bytes(content.encode())
     assert run(*ONE, "--quantity", "index", "--digits", 5, "--output", "out.csv") == (0, "", "")
     assert list(Path().iterdir()) == [Path("out.csv")]
 
@@ -261,6 +261,12 @@ def test_a_killed_worker(run):
 def test_windows_takes_at_most_61_workers(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert [workers.worker_count(n) for n in (2, 200)] == [2, 61]
+
+
+def test_without_dask_the_advice_names_this_python(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    done = run(*ONE, "--quantity", "index", "--dask", "unused")
+    assert (done.status, f"{sys.executable} -m pip install" in done.err) == (2, True)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from keener.version import __version__
 
 _HEADING = f"keener {__version__} journal"
 # How a journal of any version starts. Those of 0.1.0 have an empty line for a heading.
-_ANY_START = re.compile(rb'keener \S+ journal\n|[\r\n]*\Z|[\r\n]+\["[0-9a-f]{32}", \{"quantity"')
+_ANY_START = re.compile(rb'keener \S+ journal\r?\n|[\r\n]*\Z|[\r\n]+\["[0-9a-f]{32}", \{"quantity"')
 
 
 class Journal:
