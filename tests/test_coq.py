@@ -176,7 +176,7 @@ def test_the_replay_of_many_outcomes_brackets_the_exact_terms():
 
 @pytest.mark.parametrize("name", ["Claim.v", "Makefile", "Spec.v", "Claim.vo", "GNUmakefile"])
 def test_a_file_of_the_users_is_not_replaced(tmp_path, name):
-    (tmp_path / name).write_text("mine\n")
+    (tmp_path / name).write_bytes(b"mine\n")
     with pytest.raises(InputError, match=f"move away {name}$"):
         keener.write_coq(README, tmp_path, "threshold > 5/8")
     assert contents(tmp_path) == {name: b"mine\n"}

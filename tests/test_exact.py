@@ -276,7 +276,7 @@ def test_terms_stop_at_the_memory_limit(monkeypatch):
 def test_a_closed_form_gives_up_when_its_time_is_spent():
     law = simple("2/3").walk.lattice
     discount = 1 - Fraction(1, 10**60)
-    assert algebraic_index(law, discount, 2, seconds=0) is None
+    assert algebraic_index(law, discount, 2, seconds=-1) is None
     assert algebraic_index(law, discount, 2).degree == 2
 
 

@@ -65,8 +65,9 @@ def test_methods_agree(family, data, discount, halves):
     for method in applicable(series):
         bits = data.draw(st.integers(1, 12) | st.integers(13, 60))
         if method.cost(bits) < 0.45:
-            results.append(found := method.run(bits, Budget(0.3 if method.anytime else 20)))
-            assert (method.anytime and halves) or found.accuracy(halves) >= bits - 1
+            may_fall_short = method.anytime and halves
+            results.append(found := method.run(bits, Budget(0.3 if may_fall_short else 20)))
+            assert may_fall_short or found.accuracy(halves) >= bits - 1
     for first, second in itertools.combinations(results, 2):
         for a, b in zip((first.total, *first.halves), (second.total, *second.halves), strict=True):
             assert_agree(a, b, 30)

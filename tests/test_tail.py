@@ -543,10 +543,10 @@ def test_a_search_on_a_lattice_stops_with_its_time(evaluations, monkeypatch):
 def test_a_slow_product_of_the_trapezoid_sums_is_not_repeated(monkeypatch):
     """Each real product takes two of the five seconds, on a clock of our own."""
     products = []
-    monkeypatch.setattr(Budget, "left", property(lambda _: 5 - 2 * len(products)))
+    monkeypatch.setattr("time.thread_time", lambda: 2 * len(products))
     monkeypatch.setattr(trapezoid, "convolve", lambda *factors: products.append(factors))
     with pytest.raises(OutOfTime):
-        trapezoid._complex_convolution([acb(1, 1)] * 3, [acb(1, 2)] * 5, ample())
+        trapezoid._complex_convolution([acb(1, 1)] * 3, [acb(1, 2)] * 5, Budget(5))
     assert len(products) == 2
 
 
