@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -139,6 +140,40 @@ def test_a_list_of_percentiles(run):
     ran = run("walk", "exp(1) - exp(0.9)", "--percentile", "95,99", "--decimals", 2, "--json")
     assert [ran.json[f"max_percentile({p}%)"]["rounded"] for p in (95, 99)] == ["28.90", "45.00"]
     assert "max_tail(20)" in keener.walk("exp(1) - exp(0.9)", above="10,20", digits=3)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["risk", "--prior", "0,5"],
+        ["threshold", "--discount", "0,9"],
+        ["compare", "--prior", "0.5", "--rule", "0,4"],
+        ["decide", "--prior", "0.5", "--history", "A:1,5"],
+        ["certify", "--claim", "threshold > 0,25"],
+    ],
+    ids=lambda words: words[0],
+)
+def test_the_command_line_has_no_decimal_comma(words, run):
+    ran = run(*words, "-A", "normal 1 0", "-B", "normal 2 0")
+    assert (ran.status, "decimals take a point, as in " in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command", [["threshold"], ["export"], ["decide", "--prior", 0.5], ["walk", "--state", 1]]
+)
+def test_a_pomdp_file_is_read_as_meant_and_its_names_are_said(command, run):
+    Path("p.pomdp").write_bytes(
+        b"# Mod\xe8le\ndiscount: 1.0 values: reward states: good bad actions: treat wait\n"
+        b"observations: 2 start: 0.9 0.09999999999999998 T: * identity\n"
+        b"O: 0 0.2 0.8 0.6 0.4 O: 1 0.7 0.30000000000000004 0.3 0.7\n"
+        b"R: 0 : 0 : * : * -3 R: 1 : 1 : * : * -1\n"
+    )
+    ran = run(command[0], "p.pomdp", *command[1:])
+    assert (ran.status, ran.err) == (
+        0,
+        "keener: p.pomdp: θ1 is state 0 (good), and A is action 1 (wait).\n",
+    )
+    assert ("start: 0.9 0.1\n" if command == ["export"] else "theta1 = 0.7 0.3,") in ran.out
 
 
 def test_a_forced_method_that_cannot_run_is_named():

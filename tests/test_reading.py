@@ -355,6 +355,8 @@ def test_a_count_with_three_digits_after_a_mark(read):
         keener.Binomial(0.03, 0.031, "10.000")
     (arm,) = read("family,theta1,theta2,trials\nbinomial,0.030,0.031,10.000\n")
     assert arm.trials == 10
+    (arm,) = read('family,theta1,theta2,trials\nbinomial,0.030,0.031,"10,000"\n')
+    assert arm.trials == 10_000
 
 
 def test_a_threshold_column_beside_a_risk():

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import click
 
+from keener.exact.numbers.commas import refuse_decimal_commas
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import imported
 from keener.formats.writing import check_output
 
 _OUTPUT_OPTIONS = "output", "latex", "coq"  # every other path is taken for an input
+_WITH_COMMAS = "A", "B", "above", "percentile", "axes", "values", "keep"  # lists, and names
 _UNDECODED = re.compile(r"[\ud800-\udfff]")
 _SIGNED_LAW = re.compile(r"-(?![-AB])(?:[\d.\s]|[^(\[]*+[(\[])")
 
@@ -27,7 +29,7 @@ def names_file(parameter: click.Parameter) -> bool:
 
 
 def vet(command: click.Command, words: list[str]) -> None:
-    """Refuse a value that would be dropped, one that is not text, and an unsafe output."""
+    """Refuse a value that would be dropped, one that would be misread, and an unsafe output."""
     given = _given(command, words)
     for parameter, values in given.items():
         flag = parameter.opts[0]
@@ -36,6 +38,8 @@ def vet(command: click.Command, words: list[str]) -> None:
             raise InputError(f"{flag}: is given twice, as {first} and {second}")
         if not names_file(parameter) and _UNDECODED.search("".join(values)):
             raise InputError(f"{flag}: the text is not UTF-8")
+        if not names_file(parameter) and parameter.name not in _WITH_COMMAS:
+            refuse_decimal_commas(" ".join(values), flag)
     files = {p.name: values for p, values in given.items() if names_file(p)}
     outputs = [(name, value) for name in _OUTPUT_OPTIONS for value in files.pop(name, ())[:1]]
     taken = [Path(value) for values in files.values() for value in values]

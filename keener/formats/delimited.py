@@ -229,8 +229,9 @@ def _numbers_with_points(cells: Cells, delimiter: str, keep: Collection[str]) ->
     mark = DecimalMark.of((cell_of(values[c]) for c in values if c not in _LISTS_ELSEWHERE), usual)
 
     def settled(column: str) -> Any:
-        if column in _LISTS_ELSEWHERE and mark is not DecimalMark.COMMA and "," in values[column]:
-            return values[column]  # a list, which its quantity will refuse
+        is_list_or_count = column in _LISTS_ELSEWHERE or kinds.get(column) is Kind.WHOLE
+        if is_list_or_count and mark is not DecimalMark.COMMA and "," in values[column]:
+            return values[column]  # a list, or a count with its thousands
         value = mapped(values[column], lambda number: with_points(number, column, mark))
         if kinds.get(column) is Kind.WHOLE:
             return value.removesuffix(".000")  # the row has shown that this point is decimal

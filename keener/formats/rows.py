@@ -91,5 +91,5 @@ def _unknown(name: str) -> InputError:
         close = difflib.get_close_matches(name[:40], [*INPUT_COLUMNS, *OUTPUTS], n=1)
         guess = f"did you mean {close[0]}? Otherwise " if close else ""
     return InputError(
-        f"unknown column {quoted(name)}; {guess}name it with --keep to pass it through"
+        f"unknown column {quoted(name)}; {guess}leave it out, or pass it through with --keep"
     )
