@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
-from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.errors import InputError, missing_package
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -86,8 +86,7 @@ def dask_cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        install = f"{sys.executable} -m pip install distributed"  # a bare pip may be another's
-        raise InputError(f"--dask needs the extra 'dask': {install}") from None
+        raise missing_package("distributed", "--dask") from None
     with contextlib.ExitStack() as stack:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()  # Dask logs a traceback for each fault that it also raises

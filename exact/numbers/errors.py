@@ -1,5 +1,6 @@
 """The error for input that we refuse."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -18,6 +19,11 @@ def located(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}{error}") from None
+
+
+def missing_package(name: str, purpose: str) -> InputError:
+    """It names this Python, since a bare `pip` may belong to another."""
+    return InputError(f"{purpose} needs {name}: {sys.executable} -m pip install {name}")
 
 
 def quoted(value: object) -> str:

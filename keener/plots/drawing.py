@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.errors import InputError, missing_package
 from keener.exact.numbers.interval import Undecided
 from keener.exact.numbers.locks import IMPORTING
 from keener.results.enclosure import Enclosure
@@ -28,7 +28,7 @@ def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
             with IMPORTING:
                 from matplotlib import pyplot
         except ImportError:
-            raise InputError("pictures need the extra 'plot': pip install matplotlib") from None
+            raise missing_package("matplotlib", "a picture") from None
         _, ax = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.spines[["top", "right"]].set_visible(False)

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.errors import InputError, missing_package
 from keener.exact.numbers.locks import imported
 from keener.exact.numbers.reading import rational
 from keener.formats.cells import VALUE, Cells, is_numeric, kind_of
@@ -21,7 +21,7 @@ def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
     try:
         pandas = imported("pandas")
     except ImportError:
-        raise InputError("a DataFrame needs pandas: pip install pandas") from None
+        raise missing_package("pandas", "a DataFrame") from None
     data = {column: [_input(column, row) for row in rows] for column in own}
     data["quantity"] = [row["quantity"] for row in rows]
     data.setdefault(VALUE, list(map(_value, rows, rounded)))

@@ -112,7 +112,15 @@ class Spectrum:
             tau = ((offsets[: stop - start] + start) / size).reshape(-1, COLUMNS)
             error = self._error(errors, square)
             yield Samples(
-                start, stop, tau, turns @ to_sine, turns @ to_cosine, real, imag, g, error
+                start,
+                stop,
+                tau,
+                floats.product(turns, to_sine),
+                floats.product(turns, to_cosine),
+                real,
+                imag,
+                g,
+                error,
             )
 
     def _error(self, errors: Floats | float, square: Floats) -> arb:

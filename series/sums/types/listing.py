@@ -12,7 +12,7 @@ from keener.exact.laws.finite import Atom
 from keener.exact.numbers.balls import ball, total
 
 from ...engine.budget import Budget
-from ...engine.floats import Floats, Integers
+from ...engine.floats import Floats, Integers, product
 from ...walks.atomic import tilted_mass
 
 Balls: TypeAlias = NDArray[Any]
@@ -49,7 +49,7 @@ class Selection:
         held = 0
         for length in range(self.longest + 1):
             counts = _compositions(length, len(self.atoms))
-            score = logs[length] - logs[counts].sum(axis=1) + counts @ self.log_shares
+            score = logs[length] - logs[counts].sum(axis=1) + product(counts, self.log_shares)
             counts = counts[score >= min(length * self.decay - self.depth, score.max())]
             yield counts
             held += len(counts) + _TYPES_PER_LENGTH
