@@ -34,6 +34,7 @@ from keener.series.engine import costs
 from keener.series.engine.budget import Budget, OutOfTime
 from keener.series.engine.costs import IMPORT_SECONDS, Price
 from keener.series.engine.method import Method, meeting_hypotheses
+from keener.series.ladders.cones import FactorCones
 from keener.series.ladders.factor import FactorContour
 from keener.series.ladders.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.ladders.tail.problem import TailMethod
@@ -112,6 +113,12 @@ def contours():
     return [FactorContour(law, Budget(math.inf), order) for law in laws for order in (4, 12)]
 
 
+def cones():
+    for count, shift in ((StepLaw.poisson(ONE), "1.001"), (StepLaw.geometric(ONE / 2), "2.1")):
+        law = count - StepLaw.constant(Fraction(shift))
+        yield FactorCones(FactorContour(law, Budget(math.inf)))
+
+
 def tails():
     service = StepLaw.constant(ONE)
     laws_and_points = [
@@ -136,6 +143,7 @@ def tails():
 
 def methods():
     yield from contours()
+    yield from cones()
     yield from tails()
     for outcomes in (3, 200):
         for rows in (1, 256):  # mostly in balls, or mostly in doubles

@@ -15,9 +15,8 @@ from keener.series.engine.budget import Budget
 from keener.series.ladders.tail.search import LevelSearch
 
 
-def test_a_sum_that_is_all_head_builds_no_word(monkeypatch):
+def test_a_very_rare_event_is_nearly_poisson():
     limit = keener.index(keener.Poisson("1e-9", "2e-9"), digits=3) * 10**9
-    monkeypatch.delattr("keener.series.sums.counts.blocks.boundary_word")
     rare = keener.index(keener.Bernoulli("1e-99", "2e-99"), method="blocks", digits=1)
     assert_agree(rare * 10**99, limit, 0.02)
 

@@ -129,9 +129,12 @@ def test_the_zeros_against_the_contour(law, bits, monkeypatch):
     assert_holds(values(law, bits), {k: v for k, v in truth.items() if v.upper < math.inf}, bits)
 
 
-def test_a_nearly_periodic_lattice_takes_the_zeros():
+@pytest.mark.parametrize("method", ["blocks", "roots"])
+def test_a_nearly_periodic_lattice(method, monkeypatch):
+    if method == "roots":
+        monkeypatch.setattr(StepLaw, "as_count", lambda self: None)
     found = maximum_and_heights(atoms({100: HALF, -101: HALF}), 90, Budget(60))
-    assert found.work[0].method == "roots"
+    assert found.work[0].method == method
     assert_near(found.values["max_mean"], "10052.1502982")
     assert min(value.digits for value in found.values.values()) >= 25
 
@@ -274,7 +277,7 @@ def test_cramers_constant_next_to_other_poles(rise, tail):
 @pytest.mark.parametrize(
     ("law", "mean", "cause"),
     [
-        (atoms({"1.001": HALF, -2: HALF}), "1.621994", "common divisor"),
+        (atoms({"1.001": HALF, -2: "0.4999999999", -3: "1e-10"}), "1.621994", "common divisor"),
         (atoms({1: HALF, -2: HALF}) + normal(0, "1e-12"), "1.618034", "smooth them too little"),
         (poisson(HALF) + exp(4) - constant(1), "0.867909", "smooth them too little"),
     ],
@@ -296,7 +299,7 @@ def test_the_bounds_that_need_no_time_hold(seed):
 
 
 def test_the_cumulants_alone_need_no_more_than_the_line():
-    found = values(atoms({"1.000001": HALF, -2: HALF}), 6, ["max_mean"])
+    found = values(atoms({"1.000001": HALF, -2: "0.4999999999", -3: "1e-10"}), 6, ["max_mean"])
     assert found.keys() == {"max_mean"}
     assert Interval.of("1.618") in found["max_mean"]
     assert found["max_mean"].width < 0.2

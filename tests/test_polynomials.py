@@ -1,7 +1,6 @@
 """Safe products, against term-by-term arithmetic and on the inputs that FLINT gets wrong."""
 
 import functools
-import math
 
 import pytest
 from flint import acb, acb_poly, arb, arb_poly, fmpz_poly
@@ -57,21 +56,6 @@ def test_products_of_any_signs_and_lengths(first, second):
 def test_a_ball_round_zero_counts_with_both_signs():
     found = polynomials.product(arb_poly([arb(-1, 2), 0, 1]), arb_poly([arb(1, 2), 0, 1]))
     assert all(found[0].contains(a * b) for a in (-3, 1) for b in (-1, 3))
-
-
-@pytest.mark.parametrize("constant", [3, -3])
-@pytest.mark.parametrize("exponent", [0, 1, 2, 70])
-def test_powers_are_binomial(constant, exponent):
-    exact = [math.comb(exponent, k) * constant ** (exponent - k) for k in range(exponent + 1)]
-    with precision(300):
-        assert_holds(polynomials.power(arb_poly([constant, 1]), exponent), exact)
-
-
-@pytest.mark.parametrize("roots", [[], [0], range(-40, 0), range(-20, 45)])
-def test_a_polynomial_from_its_roots(roots):
-    exact = functools.reduce(schoolbook, ([-root, 1] for root in roots), [1])
-    with precision(400):
-        assert_holds(polynomials.from_roots([arb(root) for root in roots]), exact)
 
 
 def test_conjugate_roots_give_real_quadratics():

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 from flint import acb, arb
 from step_laws import atoms, constant, exp, gamma, normal, poisson, random_law, uniform
-from support import EVERYDAY, REVEALING, assert_agree
+from support import REVEALING, THREE, assert_agree
 
 from keener import Gamma, InputError, Lattice, Normal
 from keener.exact.numbers.balls import ball, precision, total
@@ -70,7 +70,7 @@ def test_an_arms_step_has_the_arms_transform(arm, state):
         (lambda: atoms({1: HALF}), "sum to 1"),
         (lambda: StepLaw.binomial(HALF, HALF), "whole number"),
         (lambda: StepLaw.geometric(Fraction(0)), "positive"),
-        (lambda: StepLaw.of_arm(EVERYDAY.A.walk, 1), "lattice"),
+        (lambda: StepLaw.of_arm(THREE.walk, 1), "lattice"),
         (lambda: StepLaw.of_arm(REVEALING.walk, 2), "reveals"),
         (lambda: StepLaw.of_arm(SCORES.walk, 1) + exp(1), "not added"),
     ],

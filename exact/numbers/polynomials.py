@@ -36,19 +36,6 @@ def complex_product(first: acb_poly, second: acb_poly) -> acb_poly:
     return acb_poly([acb(real[k], imag[k]) for k in range(max(len(real), len(imag)))])
 
 
-def power(base: arb_poly, exponent: int) -> arb_poly:
-    if not any(map(_is_negative, base.coeffs())):
-        return base**exponent
-    return _product_of([base] * exponent, product, arb_poly([1]))
-
-
-def from_roots(roots: Sequence[arb]) -> arb_poly:
-    """Π(x − root)."""
-    if all(map(_is_negative, roots)):  # then no partial product has a negative coefficient
-        return arb_poly.from_roots(roots)
-    return _product_of([arb_poly([-root, 1]) for root in roots], product, arb_poly([1]))
-
-
 def from_complex_roots(roots: Sequence[acb]) -> acb_poly:
     """Π(x − root)."""
     return _product_of([acb_poly([-root, 1]) for root in roots], complex_product, acb_poly([1]))

@@ -1,11 +1,9 @@
 """The enclosure of an index, closing as terms are added."""
 
 import contextlib
-from collections.abc import Iterator
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from keener.exact.numbers.balls import precision
+from keener.exact.numbers.balls import precision, within
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.reading import Number, probability
@@ -14,48 +12,61 @@ from keener.plots.drawing import BLUE, ORANGE, axes
 from keener.quantities.index import index
 from keener.series.engine.budget import Budget, OutOfTime
 from keener.series.sums.choosing import applicable, cheapest
-from keener.series.sums.spitzer import Series
-from keener.series.walks.walk import Walk
+from keener.series.sums.spitzer import Series, SumMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_TERM_BY_TERM = "walk", "blocks", "erfc", "direct", "types"
+_TERM_BY_TERM = "walk", "erfc", "direct", "types"
+_LEAST_BITS = 20  # a picture that stops short of these says too little
 _MOST_BITS = 40
 _SECONDS = 5
 
 
 def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None" = None) -> "Axes":
-    """How far at most the ends of the enclosure lie from the index, as terms are added."""
+    """How far at most the ends of the enclosure lie from the index, as terms are added.
+
+    Where the terms are too many to add one by one, it shows what the bound on the tail proves.
+    """
     value = index(arm, discount)
-    distances = {
-        terms: enclosure / value - 1
-        for terms, enclosure in _by_terms(arm.walk, probability(discount, "discount"), value.digits)
-    }
-    if not distances:
+    walk, beta = arm.walk, probability(discount, "discount")
+    is_two_sided = beta and walk.rises and walk.mirror().rises
+    methods = applicable(Series(walk, beta)) if is_two_sided else []
+    methods = [method for method in methods if method.name in _TERM_BY_TERM]
+    precisions = range(1, int(min(_MOST_BITS + 1, 3 * value.digits)))
+    if not (methods and precisions):
         raise InputError(
             "this arm's series is not summed term by term, so there is nothing to show"
         )
-    above = [float(distance.upper) for distance in distances.values()]
-    below = [float(-distance.lower) for distance in distances.values()]
+    ratios = _by_terms(methods, precisions, value) or _by_the_tail(Series(walk, beta))
+    above = [float(ratio.upper - 1) for ratio in ratios.values()]
+    below = [float(1 - ratio.lower) for ratio in ratios.values()]
     ax = axes(ax, "terms", "relative distance from the index, at most")
-    ax.plot(list(distances), above, ".-", color=BLUE, label="upper end, above it")
-    ax.plot(list(distances), below, ".-", color=ORANGE, label="lower end, below it")
+    terms = list(map(float, ratios))
+    ax.plot(terms, above, ".-", color=BLUE, label="upper end, above it")
+    ax.plot(terms, below, ".-", color=ORANGE, label="lower end, below it")
     ax.set_yscale("log")
     ax.legend(frameon=False)
     return ax
 
 
-def _by_terms(walk: Walk, discount: Fraction, digits: float) -> Iterator[tuple[int, Interval]]:
-    """Enclosures of the index with their numbers of terms, all wider than `digits` digits."""
-    if not (discount and walk.rises and walk.mirror().rises):
-        return
-    methods = [m for m in applicable(Series(walk, discount)) if m.name in _TERM_BY_TERM]
+def _by_terms(methods: list[SumMethod], precisions: range, value: Interval) -> dict[int, Interval]:
+    """For some numbers of terms, the enclosure over the index. Empty if the sums are too slow."""
+    ratios = {}
     budget = Budget(_SECONDS)
+    if cheapest(methods, _LEAST_BITS).seconds > _SECONDS / _LEAST_BITS:
+        return {}
     with contextlib.suppress(OutOfTime):
-        for bits in range(1, int(min(_MOST_BITS + 1, 3 * digits))) if methods else ():
+        for bits in precisions:
             if (plan := cheapest(methods, bits)).seconds < budget.left:
                 sums = plan.method.run(bits, budget)
                 with precision(bits + 32):
-                    enclosure = Interval.exp(-sums.total)
-                yield sums.terms or 1, enclosure
+                    ratios[sums.terms or 1] = Interval.exp(-sums.total) / value
+    return ratios
+
+
+def _by_the_tail(series: Series) -> dict[int, Interval]:
+    """After n terms, each end lies within a factor e^tail of the index."""
+    counts = (max(series.terms(bits), 1) for bits in range(1, _MOST_BITS + 1))
+    with precision(_MOST_BITS + 32):
+        return {terms: Interval.exp(within(series.tail(terms))) for terms in counts}

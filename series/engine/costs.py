@@ -26,15 +26,10 @@ class Price:
     chunk = 1.7e-05
     chunk_step = 8e-07
     chunk_step_bit = 7.5e-11
-    # the head of a rare event: a pair, and a triple, of counts
-    rare_pair = 1.1e-06
-    rare_triple = 6.1e-09
-    # blocks: planning one pass, a node of a block, and a product in the moments of a word
-    block_plan = 0.007
-    block_node = 2.3e-05
-    block_node_bit = 1.3e-08
-    block_node_value = 4e-07
-    moment_product = 5.8e-09
+    # blocks: fitting a ring, for each unit of K; a node, and a cone at it
+    ring_piece = 0.0003
+    cone_node = 1.5e-05
+    cone = 5e-06
     # normal and gamma arms
     erfc_term = 1.1e-05
     erfc_term_bit = 1.5e-08

@@ -75,10 +75,10 @@ class FactorContour(Method[LadderFactor]):
         return LadderFactor(upper, up_to(whole) if self.law.span else arb(0), up_to(whole))
 
     def working_bits(self, bits: int) -> int:
-        return self._accuracy(bits) + self.start.guard + 24
+        return self.accuracy(bits) + self.start.guard + 24
 
     def cost(self, bits: int) -> float:
-        accuracy = self._accuracy(bits)
+        accuracy = self.accuracy(bits)
         working = self.working_bits(bits)
         if rule_bytes(accuracy, working) > MAX_BYTES:
             return math.inf
@@ -91,13 +91,14 @@ class FactorContour(Method[LadderFactor]):
             seconds += terms * Price.subtracted_term * length(2 * working)
         return seconds
 
-    def _accuracy(self, bits: int) -> int:
+    def accuracy(self, bits: int) -> int:
+        """The bits of A₊ that give so many of the moments."""
         return bits + _SPARE_BITS + 3 * self.octaves
 
     def choose_end(self, bits: int) -> PathEnd | None:
         if self.path.periodic:
             return None
-        accuracy = self._accuracy(bits)
+        accuracy = self.accuracy(bits)
         subtracted = self.powers.choose_count(accuracy) if self.powers else 0
         if not self.with_constant:
             targets = {1: bits + 2}
@@ -110,10 +111,10 @@ class FactorContour(Method[LadderFactor]):
     def _run(self, bits: int, budget: Budget) -> LadderFactor:
         root = lundberg(self.law, self.start, budget) if isinstance(self.start, Saddle) else None
         if self.path.periodic:
-            return self._on_lattice(root, self._accuracy(bits), budget)
+            return self._on_lattice(root, self.accuracy(bits), budget)
         end = self.choose_end(bits)
         assert end is not None  # the cost is finite
-        return self._on_line(root, end, self._accuracy(bits), budget)
+        return self._on_line(root, end, self.accuracy(bits), budget)
 
     def _on_line(self, root: arb | None, end: PathEnd, bits: int, budget: Budget) -> LadderFactor:
         """The kernels are s^(−k−1) for the k-th coefficient, and 1/(γ − s) for A₋(γ)."""

@@ -14,6 +14,7 @@ from ..engine.method import meeting_hypotheses
 from ..engine.work import Work
 from ..steps.law import StepLaw
 from ..steps.lundberg import Saddle, lundberg
+from .cones import FactorCones
 from .factor import FactorContour, LadderFactor
 from .moments import ORDERS, cramer, from_factor, never_rising, simple_bounds
 from .roots import FactorRoots
@@ -147,7 +148,7 @@ def _choose(
         return Choice([])
     if _rises_too_rarely(method):  # the crude factor gives all that can be written
         return Choice([], math.inf if keys & _OF_RISING else None)
-    methods = [*meeting_hypotheses([FactorRoots], method), method]
+    methods = [*meeting_hypotheses([FactorRoots, FactorCones], method), method]
     if not (method.law.drift and method.path.oscillates and keys & _WITHOUT_CONSTANT):
         return choose(methods, bits, budget)
     if keys <= _WITHOUT_CONSTANT:
@@ -167,6 +168,8 @@ def _rises_too_rarely(method: FactorContour) -> bool:
 def _obstacle(method: FactorContour, bits: int) -> str | None:
     if _rises_too_rarely(method):
         return "the chance that the walk ever crosses 0 against its drift is too small to write"
+    if method.law.drift and (step := method.law.as_count()):
+        return "the geometric count has a large mean" if (step.trials or 0) < 0 else None
     path = method.path
     end = method.choose_end(bits)
     is_long = path.radians(bits, end) > _MANY_RADIANS

@@ -10,11 +10,13 @@ from fractions import Fraction
 from flint import acb
 
 from keener.exact.laws.lattice import LatticeLaw
-from keener.exact.numbers.balls import ball, log
+from keener.exact.numbers.balls import ball, log, precision
 from keener.exact.numbers.interval import Interval
 
+from ..walks.slope import Slope
 from .piece import (
     ZERO,
+    CountStep,
     Extent,
     PieceTransform,
     StepPiece,
@@ -79,6 +81,19 @@ class LogarithmPiece(OneValue):
         return LogarithmPiece(self.multiple * factor, self.ratio)
 
 
+@dataclass(frozen=True)
+class SlopePiece(OneValue):
+    """The irrational constant in the step of a count arm."""
+
+    value: Slope
+
+    def size(self) -> Interval:
+        return Interval.of(self.value.ball())
+
+    def scaled(self, factor: Fraction) -> SlopePiece:
+        return SlopePiece(self.value * factor)
+
+
 class ListedValues(StepPiece):
     @abstractmethod
     def values(self) -> list[Fraction]: ...
@@ -102,6 +117,16 @@ class ListedValues(StepPiece):
     def log_taylor(self, count: int) -> list[Interval]:
         series = (exponential_taylor(Interval.of(size), count) for size in self.values())
         return logarithm(mixed(zip(self.chances(), series, strict=True), count))
+
+    def as_count(self) -> CountStep | None:
+        """Of two values we count the rarer, which cancels less."""
+        if len(values := self.values()) != 2:
+            return None
+        with precision(64):
+            rare = int(self.chances()[1].mid < self.chances()[0].mid)
+        unit = values[rare] - values[1 - rare]
+        slope = Slope(-values[1 - rare] / unit)
+        return CountStep(unit, lambda: self.chances()[rare].ball(), Fraction(1), slope)
 
     def support(self) -> Extent:
         return Extent(Interval.of(min(self.values())), Interval.of(max(self.values())))

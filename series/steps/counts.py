@@ -13,7 +13,16 @@ from keener.exact.numbers.balls import ball, error_term, log, within
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import height
 
-from .piece import INFINITY, ZERO, Extent, PieceTransform, PolarForm, StepPiece, exponential_taylor
+from .piece import (
+    INFINITY,
+    ZERO,
+    CountStep,
+    Extent,
+    PieceTransform,
+    PolarForm,
+    StepPiece,
+    exponential_taylor,
+)
 from .taylor import logarithm
 
 _LONGEST_POWER = 10_000  # bits; a longer power of a fraction is enclosed
@@ -63,6 +72,9 @@ class PoissonPiece(CountPiece):
     def log_taylor(self, count: int) -> list[Interval]:
         return [ZERO, *self._one_trial(self.mean, count)[1:]]
 
+    def as_count(self) -> CountStep:
+        return CountStep(self.unit, lambda: ball(self.mean), None)
+
     def top_mass(self) -> Interval:
         return Interval.exp(-ball(self.mean)) if self.unit < 0 else ZERO
 
@@ -88,6 +100,9 @@ class BinomialPiece(CountPiece):
 
     def log_taylor(self, count: int) -> list[Interval]:
         return [term * self.trials for term in logarithm(self._one_trial(self.p, count))]
+
+    def as_count(self) -> CountStep:
+        return CountStep(self.unit, lambda: ball(self.trials * self.p), Fraction(self.trials))
 
     def support(self) -> Extent:
         return Extent.between(ZERO, Interval.of(self.trials * self.unit))
@@ -127,6 +142,10 @@ class FailuresPiece(CountPiece):
     def log_taylor(self, count: int) -> list[Interval]:
         inverse = self._one_trial(1 - 1 / self.p, count)  # of one success's transform
         return [term * -self.successes for term in logarithm(inverse)]
+
+    def as_count(self) -> CountStep:
+        mean = self.successes * (1 - self.p) / self.p
+        return CountStep(self.unit, lambda: ball(mean), Fraction(-self.successes))
 
     def pole(self) -> arb | None:
         return -log(1 - self.p) / ball(self.unit) if self.unit > 0 else None

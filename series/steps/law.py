@@ -7,17 +7,19 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from keener.exact.numbers.balls import precision
+from keener.exact.numbers.balls import log, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import cached_property
 
 from ..walks.continuous import GammaWalk, NormalWalk
+from ..walks.counts import BinomialWalk, GeometricWalk, PoissonWalk
+from ..walks.slope import Slope
 from ..walks.walk import Walk
-from .atoms import AtomsPiece, ConstantPiece, LogarithmPiece, TiltedPiece
+from .atoms import AtomsPiece, ConstantPiece, LogarithmPiece, SlopePiece, TiltedPiece
 from .counts import BinomialPiece, FailuresPiece, PoissonPiece
 from .densities import GammaPiece, MixturePiece, NormalPiece, UniformPiece
-from .piece import Extent, StepPiece, common_divisor, mixed
+from .piece import CountStep, Extent, StepPiece, common_divisor, mixed
 from .taylor import exponential
 from .transform import StepTransform
 
@@ -32,6 +34,7 @@ class StepLaw:
     """
 
     pieces: tuple[StepPiece, ...] = ()
+    base: Fraction | None = None  # the unit of a count arm is the logarithm of this
 
     @staticmethod
     def constant(value: Fraction) -> StepLaw:
@@ -113,18 +116,16 @@ class StepLaw:
             return StepLaw((observed, LogarithmPiece(walk.shape, walk.ratio)))
         if walk.reveals or walk.mirror().reveals:
             raise InputError("an outcome of this arm reveals the state, so its step is infinite")
-        if walk.lattice is None:
-            raise InputError(
-                "the steps of this arm have no density and are not a short list on a lattice; "
-                "a walk takes a normal, gamma, exponential or lattice arm"
-            )
-        return StepLaw((TiltedPiece(walk.lattice, state),))
+        if walk.lattice:
+            return StepLaw((TiltedPiece(walk.lattice, state),))
+        return _of_count_arm(walk, state)
 
     def __add__(self, other: StepLaw) -> StepLaw:
         """The sum of independent steps. It holds at most one logarithm, so signs can be decided."""
         pieces = self.pieces + other.pieces
-        if len(pieces) > 1 and any(isinstance(piece, TiltedPiece) for piece in pieces):
-            raise InputError("the step of a lattice arm can be scaled, but not added to")
+        has_lattice_arm = len(pieces) > 1 and any(isinstance(p, TiltedPiece) for p in pieces)
+        if has_lattice_arm or self.base or other.base:
+            raise InputError("the step of a lattice or count arm can be scaled, but not added to")
         if sum(isinstance(piece, LogarithmPiece) for piece in pieces) > 1:
             raise InputError("the steps of two gamma arms cannot be added")
         return _sum_of(pieces)
@@ -138,14 +139,27 @@ class StepLaw:
     def scaled(self, factor: Fraction) -> StepLaw:
         if not factor:
             return StepLaw()
-        return StepLaw(tuple(piece.scaled(factor) for piece in self.pieces))
+        return StepLaw(tuple(piece.scaled(factor) for piece in self.pieces), self.base)
 
     def unit(self) -> Interval:
-        """log r for a lattice arm, and 1 for any other law."""
+        """log r for a lattice arm, the step for one more count of a count arm, and otherwise 1."""
         match self.pieces:
             case (TiltedPiece(law),):
                 return Interval.of(law.spacing())
-        return Interval.of(1)
+        return Interval.of(log(self.base) if self.base else 1)
+
+    def as_count(self) -> CountStep | None:
+        """X as unit·(K − slope), if it is a multiple of one count, plus a constant."""
+        match self.pieces:
+            case (piece,):
+                return piece.as_count()
+            case (piece, ConstantPiece(value)) | (ConstantPiece(value), piece):
+                step = piece.as_count()
+                return step and step._replace(slope=Slope(step.slope.multiple - value / step.unit))
+            case (piece, SlopePiece(shift)):  # from an arm, whose count has no slope of its own
+                step = piece.as_count()
+                return step and step._replace(slope=shift * (-1 / step.unit))
+        return None
 
     @cached_property
     def drift(self) -> int:
@@ -194,6 +208,29 @@ class StepLaw:
         return mixed(((Interval.of(1), piece.log_taylor(count)) for piece in self.pieces), count)
 
 
+def _of_count_arm(walk: Walk, state: int) -> StepLaw:
+    """The step is (K − slope)·log(ratio), for the count K of one observation."""
+    count: StepPiece
+    if isinstance(walk, PoissonWalk):
+        count = PoissonPiece(_ONE, walk.theta1 if state == 1 else walk.theta2)
+        ratio = walk.theta1 / walk.theta2
+        slope = Slope.of_poisson(walk.theta1, walk.theta2)
+    elif isinstance(walk, GeometricWalk):
+        count = FailuresPiece(_ONE, 1, walk.theta1 if state == 1 else walk.theta2)
+        ratio = (1 - walk.theta1) / (1 - walk.theta2)
+        slope = Slope.of_logarithms(walk.theta2 / walk.theta1, ratio)
+    else:
+        trial, trials = (walk.trial, walk.trials) if isinstance(walk, BinomialWalk) else (walk, 1)
+        if trial.finite is None or len(trial.finite.atoms) != 2:
+            raise InputError("a walk takes an arm with three or more outcomes only on a lattice")
+        rare, common = sorted(trial.finite.atoms, key=lambda atom: atom[state - 1])
+        count = BinomialPiece(_ONE, trials, rare[state - 1])
+        ratio = rare.ratio / common.ratio
+        slope = Slope.of_logarithms(1 / common.ratio, ratio) * trials
+    shift = SlopePiece(slope * -1) if slope.rational is None else ConstantPiece(-slope.rational)
+    return StepLaw((count, shift), max(ratio, 1 / ratio)).scaled(_ONE if ratio > 1 else -_ONE)
+
+
 def _sum_of(pieces: Iterable[StepPiece]) -> StepLaw:
     kept: list[StepPiece] = []
     for piece in pieces:
@@ -209,7 +246,7 @@ def _sum_of(pieces: Iterable[StepPiece]) -> StepLaw:
 def _sign(number: Callable[[], Interval]) -> int:
     """Of a number that is given as a point if it is zero.
 
-    A fraction plus a multiple of a fraction's logarithm is irrational, and an arm's mean is not 0.
+    A fraction plus a `LogarithmPiece` or a `SlopePiece` is irrational, and an arm's mean is not 0.
     """
     bits = 64
     while True:

@@ -16,6 +16,8 @@ from flint import acb, arb, fmpq
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import to_fmpq, to_fraction
 
+from ..walks.slope import Slope
+
 ZERO = Interval.of(0)
 INFINITY = Interval.of(math.inf)
 
@@ -34,6 +36,15 @@ class PolarForm(NamedTuple):
     order: Fraction
     fall: Callable[[acb], acb]  # −gap′
     regular: PieceTransform = PieceTransform(lambda s: acb(1), lambda s: acb(0))
+
+
+class CountStep(NamedTuple):
+    """The step unit·(K − slope), for a count K as in a `CountWalk`."""
+
+    unit: Fraction
+    mean: Callable[[], arb]
+    trials: Fraction | None
+    slope: Slope = Slope(Fraction(0))
 
 
 class Extent(NamedTuple):
@@ -74,6 +85,10 @@ class StepPiece(ABC):
 
     def merged(self, other: StepPiece) -> StepPiece | None:
         """The sum of the two, if it is one piece of the same kind."""
+        return None
+
+    def as_count(self) -> CountStep | None:
+        """The piece as a multiple of a count less a fraction, if it is one."""
         return None
 
     def pole(self) -> arb | None:

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from keener.exact.numbers.balls import ball, log, magnitude, precision
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import UNIT, Interval
 
 from ...engine.budget import Budget, OutOfTime
@@ -45,6 +46,11 @@ class FiniteMaximum:
 
     def __init__(self, law: StepLaw, budget: Budget) -> None:
         """Raises OutOfTime if not even γ is found."""
+        if law.base and law.span is None:
+            raise InputError(
+                "the steps of this arm have neither a lattice nor a density, so P(M > x) and "
+                "percentiles are not computed; the other values of its walk are"
+            )
         self.law = law.scaled(1 / law.span) if law.span else law
         grace = Budget(max(budget.left, _GRACE_SECONDS))
         self.saddle = saddle(self.law, grace)

@@ -19,7 +19,7 @@ from ...engine.budget import Budget
 from ...engine.costs import Price, size
 from ...engine.method import Inapplicable
 from ..spitzer import Series, Sums
-from .crossing import CountMethod, Side
+from .crossing import BoundaryMethod, Side
 
 _LEAF_STEPS = 32  # up to here Python's own integers are the faster
 _END_BITS = 16  # for the factor R in the last term of the identity
@@ -48,7 +48,7 @@ class Chunk(NamedTuple):
         )
 
 
-class Chunks(CountMethod):
+class Chunks(BoundaryMethod):
     name = "chunks"
 
     def __init__(self, series: Series) -> None:

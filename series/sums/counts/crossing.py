@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb
 
 from keener.exact.laws.finite import FiniteLaw
-from keener.exact.numbers.balls import ends, error_term, precision, within
-from keener.exact.numbers.locks import cached_property
-from keener.exact.numbers.odds import Odds
+from keener.exact.numbers.balls import error_term
 
 from ...engine.budget import Budget
 from ...engine.method import Inapplicable
 from ...walks.counts import BinomialWalk, PoissonWalk
+from ...walks.slope import Slope
 from ..spitzer import Halves, Series, SumMethod, Sums
 from .laws import BinomialCount, Count, PoissonCount
 
@@ -29,12 +29,10 @@ class Side(NamedTuple):
 
 
 class Crossing(NamedTuple):
-    """Sₙ = Kₙ·log(rise) − n·log(fall), or −Sₙ if the states were `mirrored`."""
+    """Sₙ is a positive multiple of Kₙ − n·slope, or a negative one if the states are `mirrored`."""
 
     sides: tuple[Side, Side]
-    rise: Odds
-    fall: Odds
-    rational_slope: Fraction | None
+    slope: Slope
     mirrored: bool
 
     @classmethod
@@ -53,39 +51,24 @@ class Crossing(NamedTuple):
             return Side(count, discount * mass**trials, start)
 
         sides = side(up.p, law.mass.p, start=1), side(up.q, law.mass.q, start=0)
-        rise = Odds.of(up.ratio, down.ratio)
-        fall = Odds.of(down.q, down.p, trials)
-        slope = Fraction(trials * law.lattice.depth, law.lattice.span) if law.lattice else None
-        return cls(sides, rise, fall, slope, mirrored)
+        slope = Slope.of_logarithms(1 / down.ratio, up.ratio / down.ratio) * trials
+        return cls(sides, slope, mirrored)
 
     @classmethod
     def of_poisson(cls, walk: PoissonWalk, discount: Fraction) -> Crossing:
-        """κ = (a − b)/log(a/b) is irrational, since e^x is for rational x ≠ 0."""
         low, high = sorted((walk.theta1, walk.theta2))
         if not 0 < low < high:
             raise Inapplicable
         sides = Side(PoissonCount(high), discount, 1), Side(PoissonCount(low), discount, 0)
-        rise = Odds.of(high, low)
-        fall = Odds(exponent=high - low)
-        return cls(sides, rise, fall, rational_slope=None, mirrored=walk.theta1 == low)
+        return cls(sides, Slope.of_poisson(high, low), mirrored=walk.theta1 == low)
 
-    def slope(self, terms: int) -> Fraction:
+    def boundary(self, terms: int) -> Fraction:
         """A fraction that gives the same ⌊nκ⌋ as κ for every n ≤ terms."""
-        if self.rational_slope is not None:
-            return self.rational_slope
-        bits = 2 * terms.bit_length() + 32
-        while True:
-            with precision(bits):
-                lower, upper = ends(self.fall.log() / self.rise.log())
-            middle = (lower + upper) / 2
-            nearest_short_fraction = middle.limit_denominator(max(terms, 1))
-            if not lower <= nearest_short_fraction <= upper:
-                return middle
-            bits *= 2
+        return self.slope.rational or self.slope.stand_in(terms, with_ties=True)
 
 
 class CountMethod(SumMethod):
-    """Sums both sides along the boundary, and once more just below it if ties are wanted."""
+    """Sums the two sides, and the first once more without its ties if they are wanted apart."""
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
@@ -100,40 +83,43 @@ class CountMethod(SumMethod):
             self.series = series.reduced()
         else:
             raise Inapplicable
-        self.passes = 2 if series.halves and self.crossing.rational_slope else 1
+        self.passes = 2 if series.halves and self.crossing.slope.rational else 1
 
-    @cached_property
-    def rough_slope(self) -> Fraction:
-        """For the estimates of cost."""
-        return self.crossing.slope(1)
+    @abstractmethod
+    def _count_sums(self, bits: int, budget: Budget) -> Sums:
+        """The sums of `self.series`, which may be a reduction of the one that was given."""
+
+    def _sum(self, bits: int, budget: Budget) -> Sums:
+        sums = self._count_sums(bits, budget)
+        return sums if self.series is self.original else self.original.restored(sums)
+
+    def _assembled(self, not_above: arb, above: arb, below: Callable[[], arb]) -> Sums:
+        """From N + Z and G of the crossing. N is computed only if the ties are wanted apart."""
+        if self.crossing.slope.rational is None:
+            halves = Halves(not_above, arb(0), above)
+        elif self.series.halves:
+            strict = below()
+            halves = Halves(strict, not_above - strict, above)
+        else:
+            return Sums.of_total(not_above + above)
+        return Sums(not_above + above, halves.mirror() if self.crossing.mirrored else halves)
+
+
+class BoundaryMethod(CountMethod):
+    """Follows the boundary kₙ = ⌊nκ⌋ from one term to the next."""
 
     @abstractmethod
     def _side_sums(self, slope: Fraction, terms: int, bits: int, budget: Budget) -> list[arb]:
-        """Each side's sum over n ≤ K, for one K between `terms` and twice that."""
+        """Each side's sum over n ≤ K, where K is `terms`, or one more for every slope."""
 
-    def _sum(self, bits: int, budget: Budget) -> Sums:
+    def _count_sums(self, bits: int, budget: Budget) -> Sums:
         terms = max(1, self.series.terms(bits))
-        slope = self.crossing.slope(2 * terms)
+        slope = self.crossing.boundary(2 * terms)
         not_above, minus_above = self._side_sums(slope, terms, bits, budget)
-        above = -minus_above
-        if self.crossing.rational_slope is None:
-            sums = Sums.of_halves(self._oriented(not_above, arb(0), above))
-        elif self.series.halves:
-            below, _ = self._side_sums(_just_below(slope, 2 * terms), terms, bits, budget)
-            # The two passes may stop at different K, which moves their difference by a tail.
-            unshared_terms = error_term(self.series.tail(terms))
-            tie = not_above - below + within(unshared_terms)
-            sums = Sums(not_above + above, self._oriented(below, tie, above))
-        else:
-            sums = Sums.of_total(not_above + above)
+
+        def below() -> arb:
+            just_below = self.crossing.slope.stand_in(2 * terms, with_ties=False)
+            return self._side_sums(just_below, terms, bits, budget)[0]
+
         omitted_terms = error_term(self.series.tail(terms))
-        sums = sums.truncated(terms, omitted_terms)
-        return sums if self.series is self.original else self.original.restored(sums)
-
-    def _oriented(self, below: arb, tie: arb, above: arb) -> Halves:
-        return Halves(above, tie, below) if self.crossing.mirrored else Halves(below, tie, above)
-
-
-def _just_below(slope: Fraction, terms: int) -> Fraction:
-    """A slope whose boundary is ⌈n·slope⌉ − 1 for every n ≤ terms."""
-    return slope - Fraction(1, slope.denominator * (terms + 1))
+        return self._assembled(not_above, -minus_above, below).truncated(terms, omitted_terms)

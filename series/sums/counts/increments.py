@@ -6,13 +6,12 @@ Keeping a window of i that leaves out mass ε changes each increment by at most 
 """
 
 import bisect
-import itertools
 import math
 from fractions import Fraction
 
-from flint import arb, arb_mat
+from flint import arb
 
-from keener.exact.numbers.balls import precision, total
+from keener.exact.numbers.balls import precision
 
 from ...engine.budget import Budget
 from ...engine.strides import ball_bytes, strides
@@ -25,8 +24,7 @@ def window(count: Count, slope: Fraction, bits: int) -> range:
     widest = _widest_bulk(count, bits)
 
     def negligible(value: int) -> bool:
-        divergence, _ = count.divergence(Fraction(value))
-        return bool(divergence > 0.7 * bits)
+        return bool(count.divergence(Fraction(value)) > 0.7 * bits)
 
     with precision(64 + centre.bit_length()):
         above = range(centre + 1, widest[-1])
@@ -80,12 +78,7 @@ class Increments:
                 masses.append(masses[-1] * descent)
         return masses
 
-    def absolute_weight(self) -> arb:
-        """Σ|cᵢ|."""
-        parts = strides(range(len(self.weights)), self.budget)
-        return total(abs(self.weights[place]) for part in parts for place in part)
-
-    def relative_sum(self, t: arb | int, k: arb | int, skipped: int = 0) -> arb:
+    def relative_sum(self, t: int, k: int, skipped: int = 0) -> arb:
         """Σ cᵢ·g(t, k−i) over g(t, k−i₀), from the i₀ that lies `skipped` places into the window.
 
         This is Horner's rule, from the last weight down.
@@ -109,39 +102,3 @@ class Increments:
         if up:
             change += self.count.mass(n - 1, k - self.least_rise)
         return change
-
-    def weight(self, i: int) -> arb:
-        """cᵢ, which is zero outside the window."""
-        place = i - self.first
-        return self.weights[place] if 0 <= place < len(self.weights) else arb(0)
-
-
-class SharedWindow:
-    """The windows of all sides at once, for up to `columns` real k at a time."""
-
-    def __init__(self, kernels: list[Increments], columns: int, budget: Budget) -> None:
-        self.count = kernels[0].count
-        self.budget = budget
-        self.naturals = [kernel.count.natural() for kernel in kernels]
-        self.first = min(kernel.first for kernel in kernels)
-        ends = [kernel.first + len(kernel.weights) for kernel in kernels]
-        values = range(self.first, max(*ends, kernels[0].least_rise + 1))
-        self.tables = [self._table(kernels, part) for part in strides(values, budget, columns)]
-
-    def _table(self, kernels: list[Increments], values: range) -> arb_mat:
-        """Two rows a side: 1{i = d}·e^(−iη), and cᵢ·e^(−iη)."""
-        rows = []
-        for kernel, (eta, _) in zip(kernels, self.naturals, strict=True):
-            tilts = {i: (-i * eta).exp() for i in values}
-            rows.append([tilts[i] if i == kernel.least_rise else arb(0) for i in values])
-            rows.append([tilts[i] * kernel.weight(i) for i in values])
-        return arb_mat(rows)
-
-    def parts(self, t: arb, ks: list[arb]) -> list[list[arb]]:
-        """For each row of the tables and each k, the sum over i of the row times e^base(t, k−i)."""
-        ways = self.count.descending_ways(t, [k - self.first for k in ks])
-        sums = arb_mat(2 * len(self.naturals), len(ks))
-        for table in self.tables:
-            self.budget.check()
-            sums += table * arb_mat(list(itertools.islice(ways, table.ncols())))
-        return sums.tolist()

@@ -2,41 +2,38 @@
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
 
 from flint import arb, ctx
 
 from keener.exact.numbers.balls import ball, error_term, precision, within
+from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.rationals import height
 
 from ...engine.budget import MAX_BYTES, Budget
 from ...engine.costs import Price, length, size
 from ...engine.strides import strides
-from .crossing import CountMethod, Side
+from .crossing import BoundaryMethod, Side
 from .increments import Increments, window, window_bytes
 
 
-class Partial(NamedTuple):
-    """X_L and Σ_{n≤L} βⁿ·Xₙ/n."""
-
-    tail: arb
-    sum: arb
-
-
-class TermByTerm(CountMethod):
+class TermByTerm(BoundaryMethod):
     name = "walk"
+
+    @cached_property
+    def _rough_slope(self) -> Fraction:
+        return self.crossing.boundary(1)
 
     def cost(self, bits: int) -> float:
         terms = self.series.terms(bits)
-        slope = self.rough_slope
+        slope = self._rough_slope
         return self.passes * sum(walk_cost(s, slope, terms, bits) for s in self.crossing.sides)
 
     def _side_sums(self, slope: Fraction, terms: int, bits: int, budget: Budget) -> list[arb]:
         sides = self.crossing.sides
-        return [step_by_step(side, slope, terms, bits, budget).sum for side in sides]
+        return [step_by_step(side, slope, terms, bits, budget) for side in sides]
 
 
-def step_by_step(side: Side, slope: Fraction, terms: int, bits: int, budget: Budget) -> Partial:
+def step_by_step(side: Side, slope: Fraction, terms: int, bits: int, budget: Budget) -> arb:
     with precision(_working_bits(side, slope, terms, bits)):
         if side.law.largest(1) == 1:
             return _bernoulli_steps(side, slope, terms, budget)
@@ -72,7 +69,7 @@ def walk_cost(side: Side, slope: Fraction, terms: int, bits: int) -> float:
     return size(terms + 2) * per_step * length(bits)
 
 
-def _bernoulli_steps(side: Side, slope: Fraction, terms: int, budget: Budget) -> Partial:
+def _bernoulli_steps(side: Side, slope: Fraction, terms: int, budget: Budget) -> arb:
     """Xₙ − Xₙ₋₁ = (1{up} − s)·bₙ, where bₙ = g(n−1, kₙ) changes by a ratio of small integers.
 
     We count in whole units of 2^−precision, and every division rounds down.
@@ -115,16 +112,13 @@ def _bernoulli_steps(side: Side, slope: Fraction, terms: int, budget: Budget) ->
             total += tail // (n + 1)
     # Each tail is off by at most `worst`, and Σ_{n≤L} 1/n is at most the number of bits of L.
     worst = scale * all_slack + terms
-    tail_error = error_term(arb(worst))
     sum_error = error_term(arb(worst * terms.bit_length() + terms))
-    last_tail = (tail + within(tail_error)) / (scale * one) / ball(side.discount) ** terms
-    last_tail = last_tail.intersection(within(arb(1)))  # dividing by βᴸ may have widened it
-    return Partial(last_tail, (total + within(sum_error)) / (scale * one))
+    return (total + within(sum_error)) / (scale * one)
 
 
 def _count_steps(
     side: Side, increments: Increments, slope: Fraction, terms: int, budget: Budget
-) -> Partial:
+) -> arb:
     """With a window that omits ε, Xₙ is off by at most nε, and so the sum by at most Lε."""
     discount = ball(side.discount)
     k = int(slope)  # kₙ
@@ -138,6 +132,5 @@ def _count_steps(
         tail += increments.at(n, k, up=k - previous > increments.least_rise)
         power *= discount
         total += power * tail / n
-    tail_error = error_term(terms * increments.omitted)
     sum_error = error_term(terms * increments.omitted)
-    return Partial(tail + within(tail_error), total + within(sum_error))
+    return total + within(sum_error)
