@@ -1,10 +1,12 @@
 """One way each to get W for Bernoulli p against q:  python benchmarks/peers.py NAME P Q DIGITS
 
-Each prints its value. All but nsum stop where the Chernoff tail is below 10^−DIGITS.
+Each prints its value, or with --time the seconds of the call once its libraries are loaded.
+All but nsum stop where the Chernoff tail is below 10^−DIGITS.
 """
 
 import math
 import sys
+import time
 from fractions import Fraction
 
 
@@ -14,6 +16,12 @@ def boundary(p, q, digits):
     chernoff = slope * math.log(slope / p) + (1 - slope) * math.log((1 - slope) / (1 - p))
     nats = digits * math.log(10)
     return slope, math.ceil((nats - math.log(nats) + 1) / chernoff)  # the tail is e^−x/x at x = NC
+
+
+def keener_index(p, q, digits):
+    import keener
+
+    return keener.index(keener.Bernoulli(p, q), digits=digits)
 
 
 def scipy_sum(p, q, digits):
@@ -65,8 +73,14 @@ def dp_accounting(p, q, digits):
     return math.exp(-total)
 
 
-PEERS = {peer.__name__: peer for peer in (scipy_sum, betainc_sum, nsum, dp_accounting)}
+PEERS = {
+    peer.__name__: peer for peer in (keener_index, scipy_sum, betainc_sum, nsum, dp_accounting)
+}
 
 if __name__ == "__main__":
-    name, first, second, digits = sys.argv[1:]
-    print(PEERS[name](Fraction(first), Fraction(second), int(digits)))
+    name, first, second, digits, *timed = sys.argv[1:]
+    if timed:
+        PEERS[name](Fraction("0.52"), Fraction("0.5"), 3)  # another arm, to load the libraries
+    start = time.process_time()
+    value = PEERS[name](Fraction(first), Fraction(second), int(digits))
+    print(time.process_time() - start if timed else value)

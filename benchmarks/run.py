@@ -103,6 +103,21 @@ def peers():
     )
 
 
+def calls():
+    """The same pair once more, without the start-up of either program."""
+    header("0.031 against 0.030, the call alone", "seconds")
+    ours, scipy = (
+        min(
+            float(once([*PEER, name, "0.031", "0.030", digits, "--time"], 600).output)
+            for _ in range(3)
+        )
+        for name, digits in (("keener_index", 30), ("scipy_sum", 13))
+    )
+    row("keener, 30 digits", f"{ours:.3f}")
+    row("scipy, 13 digits", f"{scipy:.2f}")
+    print(f"\nThe call is {scipy / ours:.0f} times as fast as scipy's.")
+
+
 def pari():
     header("0.7 against 0.4, digits asked", "program", "seconds", "MB", "correct digits")
     arm = "bernoulli 0.7 0.4"
@@ -147,7 +162,7 @@ def random_arm(outcomes):
 def digits():
     arms = {
         "bernoulli 0.7 0.4": (30, 100_000),
-        "bernoulli 0.5 0.501": (15, 30, 100),
+        "bernoulli 0.5 0.501": (30, 100, 1000),
         "normal 1 0": (30, 1000),
     }
     scaling("arm, digits asked", [(f"{arm}, {d}", arm, d) for arm, ds in arms.items() for d in ds])
@@ -194,12 +209,19 @@ def walks():
 
 
 def tables():
-    header("rows of W, 20 digits", "seconds", "MB", "ms for a row")
-    for count in (1000, 10_000):
-        axis = f"theta1=0.6..0.89999 by {Fraction(3, 10 * count)}"
-        grid = ["--grid", "family=bernoulli", "--grid", axis, "--grid", "theta2=0.3"]
-        run = measure([*KEENER, "table", *grid, "--quantity", "index", "--jobs", 1])
-        row(f"{count:,}", *run.cells(), f"{1000 * run.seconds / count:.1f}")
+    header("rows of W", "seconds", "MB", "ms for a row")
+    for count, kind, theta1, theta2, digits in (
+        (1000, "everyday", "0.6..0.89999 by 0.0003", 0.3, 20),
+        (10_000, "everyday", "0.6..0.89999 by 0.00003", 0.3, 20),
+        (200, "weak", "0.0301..0.05 by 0.0001", 0.03, 30),
+    ):
+        axes = "family=bernoulli", f"theta1={theta1}", f"theta2={theta2}"
+        grid = [word for axis in axes for word in ("--grid", axis)]
+        run = measure(
+            [*KEENER, "table", *grid, "--quantity", "index", "--digits", digits, "--jobs", 1]
+        )
+        label = f"{count:,} {kind} arms, {digits} digits"
+        row(label, *run.cells(), f"{1000 * run.seconds / count:.1f}")
 
 
 def commands():
@@ -228,7 +250,7 @@ def commands():
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(peers, pari, banded),
+        *(peers, calls, pari, banded),
         *(digits, signal, outcomes, epochs, risks, walks, tables, commands),
     )
 }

@@ -291,6 +291,24 @@ def test_the_tail_of_a_binomial_arm_with_too_many_trials_to_list():
     assert math.exp(-3.5) < report["max_tail(3)"] < math.exp(-3)
 
 
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ("geometric(0.001) - 1001.001", "large mean"),
+        ("geometric(0.5) - 5000.0001", "seldom"),
+        ("poisson(1) - 1 - 1e-40", "very weak"),
+    ],
+)
+def test_a_count_that_is_out_of_reach_says_why(steps, cause):
+    with pytest.raises(keener.OutOfReach, match=cause):
+        keener.walk(steps, digits=300, time_limit=0.2)
+
+
+def test_too_many_terms_to_draw():
+    with pytest.raises(InputError, match="number of terms"):
+        keener.plot_convergence(Poisson("1e-400", "2e-400"))
+
+
 def test_the_picture_of_a_weak_arm_bounds_its_true_partial_sums():
     arm = Bernoulli(0.03, 0.031)
     upper_end, lower_end = keener.plot_convergence(arm).lines

@@ -1,6 +1,7 @@
 """The enclosure of an index, closing as terms are added."""
 
 import contextlib
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from keener.exact.numbers.balls import precision, within
@@ -8,7 +9,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.reading import Number, probability
 from keener.model.experiment import Experiment
-from keener.plots.drawing import BLUE, ORANGE, axes
+from keener.plots.drawing import BLUE, ORANGE, axes, require_drawable
 from keener.quantities.index import index
 from keener.series.engine.budget import Budget, OutOfTime
 from keener.series.sums.choosing import applicable, cheapest
@@ -39,10 +40,11 @@ def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None"
             "this arm's series is not summed term by term, so there is nothing to show"
         )
     ratios = _by_terms(methods, precisions, value) or _by_the_tail(Series(walk, beta))
+    require_drawable(Fraction(max(ratios)), "the number of terms")
+    terms = list(map(float, ratios))
     above = [float(ratio.upper - 1) for ratio in ratios.values()]
     below = [float(1 - ratio.lower) for ratio in ratios.values()]
     ax = axes(ax, "terms", "relative distance from the index, at most")
-    terms = list(map(float, ratios))
     ax.plot(terms, above, ".-", color=BLUE, label="upper end, above it")
     ax.plot(terms, below, ".-", color=ORANGE, label="lower end, below it")
     ax.set_yscale("log")

@@ -172,7 +172,7 @@ def _has_ties(problem: Problem, options: Options, output: str) -> bool:
 def _is_on_a_lattice(problem: Problem) -> bool:
     if problem.walk and problem.walk.steps:
         return sum_of(problem.walk.steps).is_discrete
-    return problem.arm("A").walk.lattice is not None
+    return StepLaw.of_arm(problem.arm("A").walk, 1).span is not None
 
 
 def _has_a_quick_contour(problem: Problem) -> bool:

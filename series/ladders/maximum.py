@@ -5,7 +5,7 @@ from collections.abc import Collection
 from fractions import Fraction
 from typing import NamedTuple
 
-from keener.exact.numbers.balls import precision
+from keener.exact.numbers.balls import ball, magnitude, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..engine.budget import Budget, OutOfTime
@@ -14,6 +14,7 @@ from ..engine.method import meeting_hypotheses
 from ..engine.work import Work
 from ..steps.law import StepLaw
 from ..steps.lundberg import Saddle, lundberg
+from ..steps.piece import CountStep
 from .cones import FactorCones
 from .factor import FactorContour, LadderFactor
 from .moments import ORDERS, cramer, from_factor, never_rising, simple_bounds
@@ -37,6 +38,8 @@ _WITHOUT_CONSTANT = {"max_mean", "max_variance", "down_rho"}  # these do not nee
 _OF_RISING = {"max_mean", "max_variance", *(f"up_moment_{k}" for k in ORDERS)}
 _SPARE_BITS = 64
 _LEAST_SECONDS = 0.05  # for the simple bounds, however late it is
+_LARGE_MEAN = 10  # of a geometric count, whose ring is then thin
+_MANY_BITS = 200  # that a rare rise or a weak drift adds to those asked for
 _MANY_RADIANS = 500  # a path on which φ turns so far takes seconds
 
 
@@ -165,11 +168,20 @@ def _rises_too_rarely(method: FactorContour) -> bool:
         return isinstance(method.start, Saddle) and Interval.of(method.start.size).lower == 0
 
 
+def _obstacle_to_cones(method: FactorContour, step: CountStep) -> str | None:
+    with precision(_SPARE_BITS):
+        if step.trials and step.trials < 0 and step.mean() > _LARGE_MEAN * ball(-step.trials):
+            return "the geometric count has a large mean"
+    if isinstance(method.start, Saddle) and magnitude(method.start.size) < -_MANY_BITS:
+        return "the walk very seldom crosses 0 against its drift"
+    return "the drift is very weak" if 3 * method.octaves > _MANY_BITS else None
+
+
 def _obstacle(method: FactorContour, bits: int) -> str | None:
     if _rises_too_rarely(method):
         return "the chance that the walk ever crosses 0 against its drift is too small to write"
     if method.law.drift and (step := method.law.as_count()):
-        return "the geometric count has a large mean" if (step.trials or 0) < 0 else None
+        return _obstacle_to_cones(method, step)
     path = method.path
     end = method.choose_end(bits)
     is_long = path.radians(bits, end) > _MANY_RADIANS

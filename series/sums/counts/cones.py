@@ -73,10 +73,11 @@ class ConeIntegral:
                     self.rate = (-walk.circles()(depth / 2).psi).lower()
                     break
             self.sizing_bits *= 2
+        assert self.rate > 0  # by convexity, since ψ is clearly negative at an eighth of the depth
         self.reach = self.ring.depth / 2  # the errors hold with weights e^(t(nκ − k)), |t| ≤ this
 
     def plan(self, bits: int, with_ties: bool) -> Plan:
-        """For an error of about 2^−bits. Any other sizes would be valid too."""
+        """For an error of about 2^−bits. This choice of `small` keeps it below |z|/2."""
         with precision(self.sizing_bits):
             target = arb(2) ** -(max(bits, 1) + 2)
             terms = floor(-target.log() / self.rate) + 1
