@@ -208,6 +208,13 @@ def test_heavy_libraries_load_only_where_used():
     assert not {f"keener.{name}" for name in unused} & set(output.split())
 
 
+def test_the_library_loads_no_heavy_library():
+    code = "import sys; from keener import *; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
+    assert "keener.public" in loaded
+    assert not {"sympy", "numpy", "mpmath", "matplotlib"} & set(loaded)
+
+
 @pytest.mark.parametrize(
     "code",
     [

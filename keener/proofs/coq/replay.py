@@ -3,23 +3,29 @@
 A mistake here could make a folder fail to compile. It could not make Coq accept a false claim.
 """
 
+from __future__ import annotations
+
 import math
 import random
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING
 
 from keener.exact.numbers.interval import Interval
+from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import height
 from keener.proofs.coq.arms import Masses
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Words = NDArray[np.uint64]
 
 FULL = 2**61  # the mass 1, in StateBounds.v
 _BITS_OF_A_SMALL_POWER = 1500
 
 Ends = tuple[Fraction, Fraction]
-Words = NDArray[np.uint64]
 
 
 def gap_below(masses: Masses, discount: Fraction, squarings: int) -> Fraction:
@@ -115,6 +121,8 @@ def states(
     masses: Masses, discount: Fraction, keys: Sequence[Sequence[int]], cut: int
 ) -> Iterator[tuple[int, Ends]]:
     """As in States.v. After each term, the number of live states and the sum so far."""
+    with IMPORTING:
+        import numpy as np
     steps = np.array([_hashed(key) for key in keys], np.uint64)
     chances = np.array([[int((2**63 - 1) * mass) for mass in pair] for pair in masses], np.uint64).T
     hashes = np.zeros(1, np.uint64)
@@ -148,6 +156,8 @@ def _scaled(masses: Words, chances: Words) -> Words:
 
 def _merged(hashes: Words, masses: Words) -> tuple[Words, Words]:
     """Adds up the states that have one likelihood ratio."""
+    with IMPORTING:
+        import numpy as np
     order = hashes.argsort(kind="stable")  # quick on runs that are sorted already
     hashes = hashes[order]
     is_first = np.ones(len(hashes), bool)
