@@ -1,4 +1,4 @@
-"""Fit the prices in series/engine/costs.py:  python benchmarks/fit_costs.py [--write]
+"""Fit the prices in series/control/prices.py:  python benchmarks/fit_costs.py [--write]
 
 Each method runs on several problems at several precisions. The fit is by least squares in the
 logarithms of the times, and a price that the runs say little about stays near its old value.
@@ -30,25 +30,25 @@ from keener import (
     index,
 )
 from keener.exact.numbers.balls import precision
-from keener.series.engine import costs
-from keener.series.engine.budget import Budget, OutOfTime
-from keener.series.engine.costs import IMPORT_SECONDS, Price
-from keener.series.engine.method import Method, meeting_hypotheses
-from keener.series.ladders.cones import FactorCones
-from keener.series.ladders.factor import FactorContour
-from keener.series.ladders.tail.maximum import TAIL_METHODS, FiniteMaximum
-from keener.series.ladders.tail.problem import TailMethod
+from keener.series.arms.smoothed import smoothed
+from keener.series.control import prices
+from keener.series.control.budget import Budget, OutOfTime
+from keener.series.control.method import Method, meeting_hypotheses
+from keener.series.control.prices import IMPORT_SECONDS, Price
+from keener.series.index import METHODS
+from keener.series.index.sandwich import BITS
+from keener.series.index.sandwich.levels import Level, bracket
+from keener.series.index.sandwich.spectrum import HEAD_COLUMNS, Spectrum
+from keener.series.index.spitzer import Series
+from keener.series.laws.law import StepLaw
+from keener.series.maximum.cones import FactorCones
+from keener.series.maximum.factor import FactorContour
+from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
+from keener.series.maximum.tail.problem import TailMethod
 from keener.series.risk.choosing import RISK_METHODS
 from keener.series.risk.pair import Demand, LeastCost, Pair
 from keener.series.risk.thompson.integral import ThompsonIntegral
 from keener.series.risk.thompson.symbols import Symbols
-from keener.series.steps.law import StepLaw
-from keener.series.sums import METHODS
-from keener.series.sums.sandwich import BITS
-from keener.series.sums.sandwich.levels import Level, bracket
-from keener.series.sums.sandwich.spectrum import HEAD_COLUMNS, Spectrum
-from keener.series.sums.spitzer import Series
-from keener.series.walks.smoothed import smoothed
 
 NAMES = [name for name in vars(Price) if not name.startswith("_")]
 TARGET_SECONDS = 0.004, 0.03, 0.15, 0.8
@@ -147,9 +147,9 @@ def methods():
     yield from tails()
     for outcomes in (3, 200):
         for rows in (1, 256):  # mostly in balls, or mostly in doubles
-            yield SandwichRound(random_arm(outcomes).walk, rows)
+            yield SandwichRound(random_arm(outcomes).law, rows)
     for arm in (Poisson(3, 1), Poisson(10**6, 1001000), Binomial(0.03, 0.031, 10**4)):
-        yield SandwichRound(arm.walk, 256)
+        yield SandwichRound(arm.law, 256)
     everyday, three = Bernoulli(0.7, 0.4), Categorical([0.6, 0.25, 0.15], [0.17, 0.3, 0.53])
     arms = [
         *(everyday, Bernoulli(0.5, 0.51), Bernoulli(0.03, 0.031), Bernoulli("1e-6", "2e-6")),
@@ -159,8 +159,8 @@ def methods():
         *(Bernoulli("2/3", "1/3"), *map(random_lattice, (3, 10, 30))),
         *(Normal(0.1, 0), Normal(1, 0), Normal(3, 0), Gamma(1, 2, 1), Gamma(1, 1.01, 2.5)),
     ]
-    noisy = [smoothed(arm.walk, Fraction(1, 100)) for arm in (everyday, random_arm(10))]
-    for walk in [*(arm.walk for arm in arms), *noisy]:
+    noisy = [smoothed(arm.law, Fraction(1, 100)) for arm in (everyday, random_arm(10))]
+    for walk in [*(arm.law for arm in arms), *noisy]:
         yield from meeting_hypotheses(METHODS.values(), Series(walk, ONE))
     pairs = [
         (everyday, Bernoulli(0.2, 0.6)),
@@ -173,11 +173,11 @@ def methods():
     ]
     for a, b in pairs:
         indices = Interval.of(index(a, digits=8)), Interval.of(index(b, digits=8))
-        pair = Pair(a.walk, b.walk, ONE, indices, Demand(nearest=1, farthest=1))
+        pair = Pair(a.law, b.law, ONE, indices, Demand(nearest=1, farthest=1))
         yield from meeting_hypotheses(RISK_METHODS, pair)
         for priors in (1, 50):
             odds = [Fraction(1, k + 1) for k in range(priors)]
-            yield ThompsonIntegral(Symbols(a.walk, b.walk, ONE), odds, Budget(math.inf))
+            yield ThompsonIntegral(Symbols(a.law, b.law, ONE), odds, Budget(math.inf))
 
 
 def estimate(method, bits):
@@ -245,7 +245,7 @@ def report(runs, before, after):
 
 
 def write():
-    path = Path(costs.__file__)
+    path = Path(prices.__file__)
     text = path.read_text(encoding="utf-8")
     for name in NAMES:
         text = re.sub(rf"(?m)^    {name} = .*", f"    {name} = {getattr(Price, name):.2g}", text)

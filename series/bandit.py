@@ -12,10 +12,10 @@ from keener.exact.numbers.algebraic import MAX_DEGREE, MAX_SECONDS, Algebraic
 from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.interval import End, Interval
 
-from .engine.budget import Budget
-from .engine.work import Work
-from .sums.index import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
-from .walks.walk import Walk
+from .arms.arm import ArmLaw
+from .control.budget import Budget
+from .control.work import Work
+from .index.value import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
 
 _SECONDS_FOR_ALGEBRA = 5.0
 _SECONDS_FOR_UNNEEDED_INDICES = 3.0
@@ -24,8 +24,8 @@ _SECONDS_FOR_UNNEEDED_INDICES = 3.0
 class Bandit(NamedTuple):
     """The walks of the two arms, the costs and the discount."""
 
-    a: Walk
-    b: Walk
+    a: ArmLaw
+    b: ArmLaw
     c1: Fraction
     c2: Fraction
     discount: Fraction
@@ -93,10 +93,10 @@ class Threshold:
             )
         return math.inf if a.uninformative else Fraction(0)
 
-    def _index(self, arm: str, walk: Walk, bits: int, budget: Budget) -> Index:
+    def _index(self, name: str, arm: ArmLaw, bits: int, budget: Budget) -> Index:
         discount = self.bandit.discount
-        with located(f"{arm}: "):
-            return index(walk, discount, bits, budget, f"index_{arm}", self.noise, self.method)
+        with located(f"{name}: "):
+            return index(arm, discount, bits, budget, f"index_{name}", self.noise, self.method)
 
     def _odds(self, first: Index, second: Index, budget: Budget) -> Interval:
         """Cheap algebra at first, and all that we can do once precision has not settled it."""

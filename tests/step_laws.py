@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from keener.series.steps.law import StepLaw
+from keener.series.laws.law import StepLaw
 
 
 def _from_text(constructor):

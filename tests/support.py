@@ -10,11 +10,23 @@ import pytest
 from flint import arb
 from hypothesis import strategies as st
 
-from keener import Bernoulli, Categorical, Interval, Problem
+from keener import (
+    Bernoulli,
+    Binomial,
+    Categorical,
+    Exponential,
+    Gamma,
+    Geometric,
+    Interval,
+    Lattice,
+    Normal,
+    Poisson,
+    Problem,
+)
 from keener.exact.numbers.balls import precision
-from keener.series.engine.budget import Budget
-from keener.series.sums import METHODS
-from keener.series.sums.spitzer import Series
+from keener.series.control.budget import Budget
+from keener.series.index import METHODS
+from keener.series.index.spitzer import Series
 
 ROOT = Path(__file__).parent.parent
 EVERYDAY = Problem(Bernoulli(0.7, 0.4), Bernoulli(0.2, 0.6))
@@ -23,6 +35,17 @@ TIED = Categorical(["2/5", "3/7", "6/35"], ["1/5", "2/7", "18/35"])
 BLIND = Bernoulli(0.5, 0.5)
 REVEALING = Bernoulli(0.25, 0)
 SINGULAR = Bernoulli(1, 0)
+ARMS = [
+    Bernoulli(0.7, 0.4),
+    THREE,
+    Binomial(0.3, 0.5, 7),
+    Geometric(0.3, 0.6),
+    Poisson(3, 1),
+    Normal(1, 0, 2),
+    Exponential(1, 3),
+    Gamma(1, 2, 2.5),
+    Lattice({2: 0.25, -3: 0.75}),
+]
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files or signals")
 
@@ -47,7 +70,7 @@ discounts = st.sampled_from([Fraction(1), Fraction(9, 10), Fraction(1, 2), Fract
 
 
 def sums(arm, method, bits, discount=1, halves=False):
-    return METHODS[method](Series(arm.walk, Fraction(discount), halves)).run(bits, Budget(60))
+    return METHODS[method](Series(arm.law, Fraction(discount), halves)).run(bits, Budget(60))
 
 
 def interval(value):

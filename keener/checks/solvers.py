@@ -26,8 +26,8 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import Question, refine
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
 
 SolverOutcome: TypeAlias = Literal["within", "outside", "undecided"]
 

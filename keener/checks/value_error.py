@@ -15,8 +15,8 @@ from keener.exact.laws.horizon import Concave
 from keener.exact.numbers.balls import error_term
 from keener.exact.numbers.interval import End, Interval
 from keener.series.bandit import Bandit
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
 from keener.series.risk.threshold_rule import ThresholdRule
 
 _FIRST_BITS = 20

@@ -20,7 +20,7 @@ from keener.quantities.declaration import BITS_FOR_A_DOUBLE
 from keener.results.enclosure import Enclosure
 from keener.results.refine import OutOfReach, cause, refine
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 Outcome: TypeAlias = Literal["within", "outside", "undecided", "bad input", "not asked"]
 

@@ -12,7 +12,7 @@ from keener.cli.commands import keener
 from keener.cli.failures import report
 from keener.cli.output import BAD_INPUT, DONE
 from keener.exact.numbers.locks import imported
-from keener.series.engine.progress import observer
+from keener.series.control.progress import observer
 
 _COMPLETE = "_KEENER_COMPLETE"
 

@@ -8,7 +8,7 @@ import click
 
 from keener.cli.options import stacked
 from keener.cli.progress import show
-from keener.series.engine.progress import observer
+from keener.series.control.progress import observer
 from keener.workers import dask_cluster, every_core
 
 inputs_option = click.option(

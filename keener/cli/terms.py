@@ -36,7 +36,7 @@ def terms(
     except OutOfReach as error:
         status = OUT_OF_REACH
         say(f"keener: {error}", err=True)
-    ratio = None if problem.arm(arm).walk.finite else tilt(problem.arm(arm))
+    ratio = None if problem.arm(arm).law.finite else tilt(problem.arm(arm))
     inputs = {"A": arm_to_dict(problem.arm(arm))}
     if as_json:
         definition = {"r": str(ratio)} if ratio else {}

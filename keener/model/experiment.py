@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Self
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
-from keener.series.walks.atomic import Scores
-from keener.series.walks.walk import Walk
+from keener.series.arms.arm import ArmLaw
+from keener.series.arms.listed import Scores
 
 
 class Kind(Enum):
@@ -36,7 +36,7 @@ class Experiment(ABC):
     family: ClassVar[str]
     keys: ClassVar[dict[str, Kind]]  # the constructor's arguments, in order
 
-    walk: Walk  # the law of log dP/dQ
+    law: ArmLaw  # the law of log dP/dQ
     scores: Scores | None = None  # where the outcomes are scores, against their Cramér tilt
 
     @abstractmethod

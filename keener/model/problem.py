@@ -84,7 +84,7 @@ class Problem:
     @property
     def bandit(self) -> Bandit:
         """All that the numbers depend on. It needs both arms."""
-        return Bandit(self.arm("A").walk, self.arm("B").walk, self.c1, self.c2, self.discount)
+        return Bandit(self.arm("A").law, self.arm("B").law, self.c1, self.c2, self.discount)
 
     def __reduce__(self) -> tuple[Any, ...]:
         settings = text(self.c1), text(self.c2), text(self.discount)

@@ -11,9 +11,9 @@ from keener.exact.numbers.reading import Number, probability
 from keener.model.experiment import Experiment
 from keener.plots.drawing import BLUE, ORANGE, axes, require_drawable
 from keener.quantities.index import index
-from keener.series.engine.budget import Budget, OutOfTime
-from keener.series.sums.choosing import applicable, cheapest
-from keener.series.sums.spitzer import Series, SumMethod
+from keener.series.control.budget import Budget, OutOfTime
+from keener.series.index.choosing import applicable, cheapest
+from keener.series.index.spitzer import Series, SumMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,16 +30,16 @@ def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None"
     Where the terms are too many to add one by one, it shows what the bound on the tail proves.
     """
     value = index(arm, discount)
-    walk, beta = arm.walk, probability(discount, "discount")
-    is_two_sided = beta and walk.rises and walk.mirror().rises
-    methods = applicable(Series(walk, beta)) if is_two_sided else []
+    law, beta = arm.law, probability(discount, "discount")
+    is_two_sided = beta and law.rises and law.mirror().rises
+    methods = applicable(Series(law, beta)) if is_two_sided else []
     methods = [method for method in methods if method.name in _TERM_BY_TERM]
     precisions = range(1, int(min(_MOST_BITS + 1, 3 * value.digits)))
     if not (methods and precisions):
         raise InputError(
             "this arm's series is not summed term by term, so there is nothing to show"
         )
-    ratios = _by_terms(methods, precisions, value) or _by_the_tail(Series(walk, beta))
+    ratios = _by_terms(methods, precisions, value) or _by_the_tail(Series(law, beta))
     require_drawable(Fraction(max(ratios)), "the number of terms")
     terms = list(map(float, ratios))
     above = [float(ratio.upper - 1) for ratio in ratios.values()]

@@ -13,10 +13,10 @@ from keener.model.steps.stated import state_of
 from keener.plots.drawing import BLUE, GUIDE, LEAST, axes, require_drawable
 from keener.quantities.walks import law_of, stated_walk, walk_problem
 from keener.results.enclosure import Enclosure
-from keener.series.engine.budget import Budget
-from keener.series.ladders.maximum import maximum_and_heights
-from keener.series.ladders.tail import tail
-from keener.series.steps.law import StepLaw
+from keener.series.control.budget import Budget
+from keener.series.laws.law import StepLaw
+from keener.series.maximum.tail import tail
+from keener.series.maximum.values import maximum_and_heights
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,7 +14,7 @@ from keener.model.problem import Problem, two_armed
 from keener.plots.discounts import LAST_DISCOUNT, open_out_near_one, settled_discount
 from keener.plots.drawing import BLUE, axes, band, require_drawable
 from keener.plots.parameters import Parameter
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -30,9 +30,9 @@ from keener.proofs.witnesses import (
 )
 from keener.results.enclosure import Enclosure
 from keener.results.goal import bits_for
-from keener.series.engine.budget import Budget
-from keener.series.sums.index import index
-from keener.series.walks.walk import Walk
+from keener.series.arms.arm import ArmLaw
+from keener.series.control.budget import Budget
+from keener.series.index.value import index
 
 # For each arm and side of a piece: the arm's name, the kind of corner, and a witness for each.
 Plans: TypeAlias = list[tuple[str, str, list[Witness]]]
@@ -102,8 +102,8 @@ class BoxProof:
         return stated, witness
 
     def _require_threshold(self) -> None:
-        weakest = [_walk(corner) for corner, _ in self._corners.values()]
-        vanish = self._discounts.high == 1 and all(walk.uninformative for walk in weakest)
+        weakest = [_law(corner) for corner, _ in self._corners.values()]
+        vanish = self._discounts.high == 1 and all(law.uninformative for law in weakest)
         if not vanish or len(weakest) == 1:
             return
         cause = "two uninformative arms and no discount"
@@ -203,7 +203,7 @@ class BoxProof:
     def _index(self, corner: checker.Data, discount: Fraction, bits: int) -> Interval:
         key = json.dumps(corner), discount, bits
         if key not in self._indices:
-            found = index(_walk(corner), discount, bits, self._deciding.share(0.2))
+            found = index(_law(corner), discount, bits, self._deciding.share(0.2))
             self._indices[key] = found.value
         return self._indices[key]
 
@@ -236,8 +236,8 @@ def _is_evident(side: Inequality) -> bool:
     return side.holds(UNIT)
 
 
-def _walk(corner: checker.Data) -> Walk:
-    return from_checked(corner).walk
+def _law(corner: checker.Data) -> ArmLaw:
+    return from_checked(corner).law
 
 
 def _short_middle(span: Span) -> Fraction:

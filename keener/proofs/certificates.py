@@ -28,7 +28,7 @@ from keener.quantities.catalogue import Case
 from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, MAX_DIGITS, seconds
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 from keener.version import __version__
 
 __all__ = ["TooHard", "certificate_of", "certify", "verify"]

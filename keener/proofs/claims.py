@@ -17,7 +17,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import bits_for
 from keener.results.refine import OutOfReach, refine
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 _RELATION = re.compile(r"([<>]=?)")
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">="})
@@ -145,7 +145,7 @@ def require_true(problem: Problem, claim: Claim, budget: Budget) -> Enclosure:
     if not claim.compares_indices:
         return _judged(claim, _enclosure(problem, claim, budget), claim.quantity)
     balance = claim.as_threshold()
-    if all(problem.arm(name).walk.uninformative for name in "AB"):
+    if all(problem.arm(name).law.uninformative for name in "AB"):
         value = Enclosure(Fraction(1, 2), Fraction(1, 2))  # the indices are equal, and may be 0
     else:
         value = _enclosure(problem.replace(c1=1, c2=1), balance, budget)

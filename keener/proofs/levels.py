@@ -14,8 +14,8 @@ from flint import acb, arb
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.locks import cached_property
 from keener.proofs import checker
-from keener.series.sums.spitzer import Series
-from keener.series.walks.walk import Walk
+from keener.series.arms.arm import ArmLaw
+from keener.series.index.spitzer import Series
 
 _PILOT_DIGITS = 3.0  # past which work is estimated: it grows as the root of 1/width
 _MOST_DIGITS = 12
@@ -51,9 +51,9 @@ class LevelTail:
 class LevelChooser:
     """For one arm and discount. `digits` asks for a relative width of 10^-digits."""
 
-    def __init__(self, data: checker.Data, walk: Walk, discount: Fraction) -> None:
+    def __init__(self, data: checker.Data, law: ArmLaw, discount: Fraction) -> None:
         self._data = data
-        self._walk = walk
+        self._law = law
         self._discount = discount
         self._chosen: dict[float, tuple[dict[str, Any], float]] = {}
 
@@ -99,7 +99,7 @@ class LevelChooser:
 
     def _g(self, t: arb) -> float:
         beta = self._discount
-        phi = self._walk.transform(acb(0.5, t))
+        phi = self._law.transform(acb(0.5, t))
         return -float(abs(1 - phi * beta.numerator / beta.denominator).log())
 
     def _bits(self, digits: float) -> int:
@@ -109,7 +109,7 @@ class LevelChooser:
     @cached_property
     def _lost_bits(self) -> int:
         """To the gap 1 − βρ, and to parameters that multiply an error."""
-        guard = Series(self._walk, self._discount).guard
+        guard = Series(self._law, self._discount).guard
         return guard + 20 + math.ceil(_magnifier(self._data)).bit_length()
 
     def _work_of(self, samples: float, bits: int) -> float:

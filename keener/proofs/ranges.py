@@ -23,12 +23,12 @@ from keener.model.problem import Problem, arm_to_dict
 from keener.results.enclosure import Enclosure
 from keener.results.goal import seconds
 from keener.results.report import Report
+from keener.series.arms.arm import ArmLaw
+from keener.series.arms.continuous import NormalWalk
 from keener.series.bandit import probability_of
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
-from keener.series.sums.index import index
-from keener.series.walks.continuous import NormalWalk
-from keener.series.walks.walk import Walk
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
+from keener.series.index.value import index
 
 Range: TypeAlias = Number | tuple[Number, Number] | list[Number]
 
@@ -63,11 +63,11 @@ class ArmRange(ABC):
     spans: dict[str, Span]  # the constructor's arguments, in order
 
     @abstractmethod
-    def weakest(self) -> Walk:
+    def weakest(self) -> ArmLaw:
         """One that every experiment in the box is at least as informative as."""
 
     @abstractmethod
-    def strongest(self) -> list[Walk]:
+    def strongest(self) -> list[ArmLaw]:
         """Every experiment in the box is at most as informative as one of these."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,11 +104,11 @@ class BernoulliRange(ArmRange):
             "theta2": Span.of(theta2, "theta2", probability),
         }
 
-    def weakest(self) -> Walk:
-        return Bernoulli(*self._closest()).walk
+    def weakest(self) -> ArmLaw:
+        return Bernoulli(*self._closest()).law
 
-    def strongest(self) -> list[Walk]:
-        return [Bernoulli(*corner).walk for corner in self._corners()]
+    def strongest(self) -> list[ArmLaw]:
+        return [Bernoulli(*corner).law for corner in self._corners()]
 
 
 class NormalRange(ArmRange):
@@ -123,11 +123,11 @@ class NormalRange(ArmRange):
             "sd": Span.of(sd, "sd", positive),
         }
 
-    def weakest(self) -> Walk:
+    def weakest(self) -> ArmLaw:
         first, second = self._closest()
         return NormalWalk.of(((first - second) / self.spans["sd"].high) ** 2)
 
-    def strongest(self) -> list[Walk]:
+    def strongest(self) -> list[ArmLaw]:
         distance = max(abs(first - second) for first, second in self._corners())
         return [NormalWalk.of((distance / self.spans["sd"].low) ** 2)]
 
@@ -177,16 +177,16 @@ class ProblemRange:
 class Extremes(NamedTuple):
     """The least and the most informative walks of an arm or of a box, and its `inputs`."""
 
-    weakest: Walk
-    strongest: tuple[Walk, ...]
+    weakest: ArmLaw
+    strongest: tuple[ArmLaw, ...]
     inputs: dict[str, Any]
 
     @classmethod
     def of(cls, arm: ArmRange | Experiment, name: str) -> "Extremes":
         if isinstance(arm, ArmRange):
             return cls(arm.weakest(), tuple(arm.strongest()), arm.to_dict())
-        walk = experiment(arm, name).walk
-        return cls(walk, (walk,), arm_to_dict(arm))
+        law = experiment(arm, name).law
+        return cls(law, (law,), arm_to_dict(arm))
 
 
 def threshold_range(
@@ -217,8 +217,8 @@ def threshold_range(
     bits = (goal.denominator // goal.numerator).bit_length() + 6
 
     @cache
-    def largest_index(walks: tuple[Walk, ...], beta: Fraction) -> Interval:
-        values = [index(walk, beta, bits, budget.share(0.2)).value for walk in walks]
+    def largest_index(laws: tuple[ArmLaw, ...], beta: Fraction) -> Interval:
+        values = [index(law, beta, bits, budget.share(0.2)).value for law in laws]
         return Interval(max(v.lower for v in values), max(v.upper for v in values))
 
     def least_share(top: Extremes, bottom: Extremes, costs: Fraction, time: Budget) -> Interval:

@@ -23,10 +23,10 @@ from keener.model.problem import Problem, arm_to_dict
 from keener.proofs import checker
 from keener.proofs.checker import KEYS, MAX_BITS, MAX_OUTCOMES, cost
 from keener.proofs.levels import LevelChooser
+from keener.series.arms.arm import ArmLaw
+from keener.series.index.roots import Factorisation
+from keener.series.index.spitzer import Series
 from keener.series.risk.atoms import extent
-from keener.series.sums.roots import Factorisation
-from keener.series.sums.spitzer import Series
-from keener.series.walks.walk import Walk
 
 
 class Witness(NamedTuple):
@@ -45,7 +45,7 @@ _DIGITS_TO_GUESS = 60  # of a factor, from which to recognise a fraction
 class CheckedArm(NamedTuple):
     """An arm as the checker reads it. Only one with a short list of outcomes has `atoms`."""
 
-    walk: Walk
+    law: ArmLaw
     discount: Fraction
     atoms: checker.Outcomes | None
     lattice: LatticeLaw | None
@@ -60,21 +60,21 @@ class CheckedArm(NamedTuple):
         atoms = None
         lattice = None
         if arm.scores is not None:
-            law = arm.scores.walk.law
+            law = arm.scores.arm.law
             lattice = law.mirror() if law.state == 1 else law
         elif arm.family in checker.FINITE and int(data.get("trials", 1)) < MAX_OUTCOMES:
             atoms = checker.discounted_atoms(data, discount, meter)
-            lattice = arm.walk.lattice
-        return cls(arm.walk, discount, atoms, lattice, LevelChooser(data, arm.walk, discount))
+            lattice = arm.law.lattice
+        return cls(arm.law, discount, atoms, lattice, LevelChooser(data, arm.law, discount))
 
     @property
     def series(self) -> Series:
-        return Series(self.walk, self.discount)
+        return Series(self.law, self.discount)
 
     @property
     def finite(self) -> FiniteLaw | None:
         """The step law, if the checker has both states' masses."""
-        return None if self.atoms is None else self.walk.finite
+        return None if self.atoms is None else self.law.finite
 
 
 # The witness for a relative width of 10^-digits.
@@ -98,14 +98,14 @@ def allowed_work(seconds: float) -> float:
 
 def cheapest_witness(arm: CheckedArm, digits: float, plans: Sequence[WitnessPlan] = ()) -> Witness:
     has_no_exact_method = arm.atoms is None and arm.lattice is None
-    if arm.walk.uninformative or (arm.discount == 0 and has_no_exact_method):
+    if arm.law.uninformative or (arm.discount == 0 and has_no_exact_method):
         return Witness(0, lambda: {"method": "none"})
     return min((plan(arm, digits) for plan in plans or PLANS), key=lambda witness: witness.work)
 
 
 def exact_witness(arm: CheckedArm) -> Witness:
     """Factors that fit exactly if they are short fractions. Other arms get a rough witness."""
-    if arm.walk.uninformative or (close := _factors(arm, _DIGITS_TO_GUESS)) is NO_WITNESS:
+    if arm.law.uninformative or (close := _factors(arm, _DIGITS_TO_GUESS)) is NO_WITNESS:
         return cheapest_witness(arm, 1)
 
     def fraction(written: str) -> str:
@@ -146,7 +146,7 @@ def _boundary(arm: CheckedArm, digits: float) -> Witness:
     law = arm.finite
     if law is None or arm.lattice or len(arm.atoms or ()) != 2:
         return NO_WITNESS
-    if not (arm.walk.rises and arm.walk.mirror().rises):
+    if not (arm.law.rises and arm.law.mirror().rises):
         return NO_WITNESS
     _, bits = _states_and_bits(arm.series, law, digits)
     mass_bits = _mass_bits(arm.series, law)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.quantities.rules import THOMPSON, Rule
 from keener.series.bandit import Bandit, probability_of
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
 from keener.series.risk.thompson.rule import thompson
 from keener.series.risk.threshold_rule import Assessment, Jump, Pulls, ThresholdRule
 

@@ -18,7 +18,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
 from keener.results.refine import OutOfReach, attempt
 from keener.results.report import FORMAT, Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 COLUMNS = "risk", "regret", "f1", "f2"
 

@@ -19,13 +19,13 @@ from keener.quantities.declaration import (
 from keener.results.goal import QUICK_TIME_LIMIT, Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
-from keener.series.ladders.constants import karlin_altschul, overshoot, score_rate
-from keener.series.sums.index import index
-from keener.series.sums.spitzer import Series
-from keener.series.walks.information import chernoff_information, kullback_leibler
-from keener.series.walks.walk import Walk
+from keener.series.arms.arm import ArmLaw
+from keener.series.arms.information import chernoff_information, kullback_leibler
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
+from keener.series.index.constants import karlin_altschul, overshoot, score_rate
+from keener.series.index.spitzer import Series
+from keener.series.index.value import index
 
 _SCORE_CONSTANTS = "lambda", "H", "K"
 
@@ -66,14 +66,14 @@ def _ask_of_index(problem: Problem) -> Question:
     scores = None if "K" in undefined else arm.scores
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        value, work = index(arm.walk, Fraction(1), bits + 2, budget, "L")
+        value, work = index(arm.law, Fraction(1), bits + 2, budget, "L")
         values = {}
         if "overshoot" not in undefined:
             useful = 4 * int(min(value.digits, bits)) + 32  # no more than the index has
-            working = _working_bits(arm.walk, min(bits, useful))
-            values["overshoot"] = overshoot(value, kullback_leibler(arm.walk, working, budget))
+            working = _working_bits(arm.law, min(bits, useful))
+            values["overshoot"] = overshoot(value, kullback_leibler(arm.law, working, budget))
             if scores:
-                entropy = kullback_leibler(scores.walk, working, budget)
+                entropy = kullback_leibler(scores.arm, working, budget)
                 values["lambda"] = score_rate(scores, working)
                 values["H"] = entropy
                 values["K"] = karlin_altschul(scores, value, entropy, working)
@@ -84,11 +84,11 @@ def _ask_of_index(problem: Problem) -> Question:
 
 
 def _ask_information(problem: Problem) -> Question:
-    walk = problem.arm("A").walk
+    law = problem.arm("A").law
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        working = _working_bits(walk, bits)
-        sides = {"kl_12": walk, "kl_21": walk.mirror()}
+        working = _working_bits(law, bits)
+        sides = {"kl_12": law, "kl_21": law.mirror()}
         values = {name: kullback_leibler(side, working, budget) for name, side in sides.items()}
         return [Report(values, _inputs(problem), [Work("information", "formula")])]
 
@@ -96,10 +96,10 @@ def _ask_information(problem: Problem) -> Question:
 
 
 def _ask_chernoff(problem: Problem) -> Question:
-    walk = problem.arm("A").walk
+    law = problem.arm("A").law
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        value = chernoff_information(walk, _working_bits(walk, bits), budget)
+        value = chernoff_information(law, _working_bits(law, bits), budget)
         return [Report({"chernoff": value}, _inputs(problem), [Work("chernoff", "bisection")])]
 
     return Question(evaluate, ("chernoff",))
@@ -107,12 +107,12 @@ def _ask_chernoff(problem: Problem) -> Question:
 
 def _undefined(arm: Experiment) -> dict[str, str]:
     undefined = {}
-    if arm.walk.uninformative:
+    if arm.law.uninformative:
         undefined["overshoot"] = "is undefined: the two laws are equal, so the walk never moves"
     if arm.scores is None:
         why = "is defined only for a lattice law of scores with a negative mean"
         undefined |= dict.fromkeys(_SCORE_CONSTANTS, why)
-    elif arm.scores.walk.law.state == 1:
+    elif arm.scores.arm.law.state == 1:
         why = "is undefined: it needs a negative mean score, and this law's mean is positive"
         undefined |= dict.fromkeys(_SCORE_CONSTANTS, why)
     return undefined
@@ -130,8 +130,8 @@ def _notes(problem: Problem, undefined: Mapping[str, str]) -> list[str]:
     return notes
 
 
-def _working_bits(walk: Walk, bits: int) -> int:
-    return bits if walk.uninformative else bits + Series(walk, Fraction(1)).guard
+def _working_bits(law: ArmLaw, bits: int) -> int:
+    return bits if law.uninformative else bits + Series(law, Fraction(1)).guard
 
 
 def _inputs(problem: Problem) -> dict[str, Any]:
@@ -158,7 +158,7 @@ OF_INDEX = Quantity(
     ),
     ignores=(*OF_A_PLAYER, *OF_A_TEST, "tail_at", "percentile", "pulls"),
     assumes={"state": "theta1"},
-    quick=lambda problem: sums_quickly(problem.arm("A").walk, Fraction(1)),
+    quick=lambda problem: sums_quickly(problem.arm("A").law, Fraction(1)),
 )
 INFORMATION = Quantity(
     "constants",

@@ -25,8 +25,8 @@ from keener.results.goal import DEFAULT_TIME_LIMIT, MAX_DIGITS, bits_for, second
 from keener.results.refine import Question, refine
 from keener.results.report import Report
 from keener.series.bandit import Threshold, probability_of
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
 
 Action: TypeAlias = Literal["A", "B", "either", "undecided"]
 

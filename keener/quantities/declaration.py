@@ -10,9 +10,9 @@ from keener.exact.numbers.reading import rational
 from keener.model.experiment import Kind
 from keener.model.problem import Problem, as_problem
 from keener.results.refine import Question
-from keener.series.sums.choosing import applicable, cheapest
-from keener.series.sums.spitzer import Series
-from keener.series.walks.walk import Walk
+from keener.series.arms.arm import ArmLaw
+from keener.series.index.choosing import applicable, cheapest
+from keener.series.index.spitzer import Series
 
 BITS_FOR_A_DOUBLE = 72  # enough, nearly always, to round to a double and to count ulps
 
@@ -106,10 +106,10 @@ class Quantity:
         return options
 
 
-def sums_quickly(walk: Walk, discount: Fraction, halves: bool = False) -> bool:
-    if walk.uninformative:
+def sums_quickly(law: ArmLaw, discount: Fraction, halves: bool = False) -> bool:
+    if law.uninformative:
         return True
-    methods = applicable(Series(walk, discount, halves))
+    methods = applicable(Series(law, discount, halves))
     return cheapest(methods, BITS_FOR_A_DOUBLE).seconds < _CHEAP_SECONDS
 
 

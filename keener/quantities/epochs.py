@@ -15,8 +15,8 @@ from keener.quantities.heights import HEIGHTS
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.ladders.epochs import Epochs, epochs
+from keener.series.control.budget import Budget
+from keener.series.index.epochs import Epochs, epochs
 
 
 def ladder(
@@ -40,7 +40,7 @@ def _ask(problem: Problem, heights: Number | None = None) -> Question:
         return HEIGHTS.question(problem, count=heights)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        values, work = epochs(problem.arm("A").walk, problem.discount, bits, budget, "epochs")
+        values, work = epochs(problem.arm("A").law, problem.discount, bits, budget, "epochs")
         return [Report(values._asdict(), arm_inputs(problem), [work])]
 
     return Question(evaluate, Epochs._fields)
@@ -70,6 +70,6 @@ LADDER = Quantity(
     ),
     summary="The expected ladder epochs of one arm.",
     ignores=(*OF_A_PLAYER, *OF_A_TEST),
-    tied=lambda problem, options, output: problem.arm("A").walk.may_tie,
-    quick=lambda problem: sums_quickly(problem.arm("A").walk, problem.discount, halves=True),
+    tied=lambda problem, options, output: problem.arm("A").law.may_tie,
+    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount, halves=True),
 )

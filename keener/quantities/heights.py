@@ -8,8 +8,8 @@ from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Options, Outpu
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.ladders.heights import heights
+from keener.series.control.budget import Budget
+from keener.series.index.heights import heights
 
 MAX_RENEWAL_ATOMS = 10_000
 
@@ -33,24 +33,24 @@ def ladder_heights(
 
 
 def _ask(problem: Problem, count: Number = 1) -> Question:
-    walk = problem.arm("A").walk
-    law = walk.lattice
-    if law is None or law.span == 0:
+    law = problem.arm("A").law
+    lattice = law.lattice
+    if lattice is None or lattice.span == 0:
         raise InputError(
             "ladder heights are listed only for lattice arms that have a finite step other than 0"
         )
-    if law.is_wide:
-        raise law.refusal()
+    if lattice.is_wide:
+        raise lattice.refusal()
     atoms = whole(count, "the number of renewal masses", 1, MAX_RENEWAL_ATOMS)
     names = (
         "spacing",
-        *(f"up[{j}]" for j in range(1, law.span - law.depth + 1)),
-        *(f"down[{j}]" for j in range(1, law.depth + 1)),
+        *(f"up[{j}]" for j in range(1, lattice.span - lattice.depth + 1)),
+        *(f"down[{j}]" for j in range(1, lattice.depth + 1)),
         *(f"{side}_renewal[{j}]" for side in ("up", "down") for j in range(atoms)),
     )
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        found, work = heights(walk, law, problem.discount, atoms, bits, budget)
+        found, work = heights(law, lattice, problem.discount, atoms, bits, budget)
         values = [found.spacing, *found.up, *found.down, *found.up_renewal, *found.down_renewal]
         return [Report(dict(zip(names, values, strict=True)), arm_inputs(problem), [work])]
 
@@ -60,7 +60,7 @@ def _ask(problem: Problem, count: Number = 1) -> Question:
 def _lattice_by_its_ratios(problem: Problem, options: Options, output: str) -> bool:
     """Scores stay on their lattice whatever their masses."""
     arm = problem.arm("A")
-    return arm.scores is None and arm.walk.lattice is not None
+    return arm.scores is None and arm.law.lattice is not None
 
 
 HEIGHTS = Quantity(

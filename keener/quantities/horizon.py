@@ -15,8 +15,8 @@ from keener.quantities.declaration import PRIOR, Option, Output, Quantity
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import OutOfReach, Question
 from keener.results.report import Report
-from keener.series.engine.budget import MAX_BYTES, Budget
-from keener.series.engine.work import Work
+from keener.series.control.budget import MAX_BYTES, Budget
+from keener.series.control.work import Work
 
 MAX_PULLS = 10_000
 

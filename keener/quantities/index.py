@@ -24,12 +24,12 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import QUICK_TIME_LIMIT, Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.engine.work import Work
-from keener.series.sums import METHODS
-from keener.series.sums import index as indices
-from keener.series.sums.smoothing import smoothing_gap
-from keener.series.sums.spitzer import Series
+from keener.series.control.budget import Budget
+from keener.series.control.work import Work
+from keener.series.index import METHODS
+from keener.series.index import value as indices
+from keener.series.index.smoothing import smoothing_gap
+from keener.series.index.spitzer import Series
 
 
 def index(
@@ -50,13 +50,13 @@ def index(
 
 def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> Enclosure:
     """An enclosure [0, b] of log(V_ε/V), where V_ε is the index under the noise N(±ε, 2ε)."""
-    walk = experiment(arm, "arm").walk
+    law = experiment(arm, "arm").law
     beta = probability(discount, "discount")
     noise = noise_of(rational(smooth, "smooth"))
-    if walk.uninformative and beta == 1:
+    if law.uninformative and beta == 1:
         return Enclosure.around(NONNEGATIVE)
     with precision(64):
-        gap = Interval.of(smoothing_gap(Series(walk, beta), noise))
+        gap = Interval.of(smoothing_gap(Series(law, beta), noise))
     return Enclosure.around(Interval(Fraction(0), gap.upper))
 
 
@@ -92,16 +92,16 @@ def _ask(
 
     def prepare(budget: Budget) -> None:
         if exact and not noise:
-            forms[name] = indices.exact_index(arm.walk, discount, MAX_DEGREE, budget.left)
+            forms[name] = indices.exact_index(arm.law, discount, MAX_DEGREE, budget.left)
 
     def log_ratio(smoothed: Interval, bits: int, budget: Budget) -> Interval:
-        plain = indices.index(arm.walk, discount, bits, budget.at_most(QUICK_TIME_LIMIT)).value
+        plain = indices.index(arm.law, discount, bits, budget.at_most(QUICK_TIME_LIMIT)).value
         with precision(bits + 32):
             computed = Interval.of((smoothed / plain).ball().log())
         return computed & smoothing_bound(arm, noise, discount)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        value, work = indices.index(arm.walk, discount, bits, budget, smooth=noise, method=method)
+        value, work = indices.index(arm.law, discount, bits, budget, smooth=noise, method=method)
         distance = {"log_ratio": log_ratio(value, bits, budget)} if noise else {}
         report = Report({name: value, **distance}, inputs, [work], not_run(method, [work]))
         return [report.with_closed_forms(forms)]
@@ -124,7 +124,7 @@ def _index_of(arm: str) -> Quantity:
         outputs=(Output(name, f"the index of arm {arm}", f"index of {arm}"),),
         options=(SMOOTH,),
         ignores=BESIDE_AN_ARM,
-        quick=lambda problem: sums_quickly(problem.arm(arm).walk, problem.discount),
+        quick=lambda problem: sums_quickly(problem.arm(arm).law, problem.discount),
     )
 
 
@@ -145,6 +145,6 @@ INDEX = Quantity(
     options=(SMOOTH, EXACT, METHOD),
     summary="The index of one arm: W, or V under a discount.",
     ignores=BESIDE_AN_ARM,
-    quick=lambda problem: sums_quickly(problem.arm("A").walk, problem.discount),
+    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount),
 )
 INDEX_A, INDEX_B = _index_of("A"), _index_of("B")

@@ -10,7 +10,7 @@ from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.bandit import Threshold
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 from keener.series.risk import jumps as at_threshold
 
 
@@ -48,5 +48,5 @@ JUMPS = Quantity(
     summary="How f1 and f2 jump as the prior passes ξ*.",
     ignores=("prior", "history"),
     tied=lambda problem, options, output: at_threshold.depend_on_ties(problem.bandit),
-    quick=lambda problem: all(problem.arm(name).walk.lattice for name in "AB"),
+    quick=lambda problem: all(problem.arm(name).law.lattice for name in "AB"),
 )

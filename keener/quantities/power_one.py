@@ -13,7 +13,7 @@ from keener.quantities.risk import RISK
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 _RENAMED = {"boundary": "threshold", "false_alarm": "f1", "sample_size": "f2", "risk": "risk"}
 
@@ -76,5 +76,5 @@ POWER_ONE = Quantity(
         Option("sample_cost", "COST", "Of an observation under θ2.", column="sample_cost"),
     ),
     tied=lambda problem, options, output: output != "boundary",
-    quick=lambda problem: problem.arm("A").walk.lattice is not None,
+    quick=lambda problem: problem.arm("A").law.lattice is not None,
 )

@@ -14,7 +14,7 @@ from keener.quantities.rules import NAMES, THOMPSON, Rule, name_of, rule_of
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer, answer_each
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 from keener.series.risk.threshold_rule import Jump
 
 ON_A_JUMP = "The prior lies exactly on a jump of f1 and f2. The values are those of B at a tie."
@@ -132,6 +132,6 @@ RISK = Quantity(
     ),
     summary="The risk of the optimal rule, or of another.",
     tied=_can_jump,
-    quick=lambda problem: all(problem.arm(name).walk.lattice for name in "AB"),
+    quick=lambda problem: all(problem.arm(name).law.lattice for name in "AB"),
     tailored=True,
 )

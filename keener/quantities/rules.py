@@ -12,7 +12,7 @@ from keener.model.containers import each_of
 from keener.model.keys import known_key, suggestion
 from keener.model.problem import Problem, two_armed
 from keener.series.bandit import Threshold, probability_of
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 Rules: TypeAlias = Number | Iterable[Number]  # names or thresholds
 

@@ -25,9 +25,9 @@ from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Output, Quanti
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import OutOfReach, Question
 from keener.results.report import Report
-from keener.series.engine.budget import MAX_BYTES, Budget
-from keener.series.engine.work import Work
-from keener.series.sums.direct import convolution_cost
+from keener.series.control.budget import MAX_BYTES, Budget
+from keener.series.control.work import Work
+from keener.series.index.direct import convolution_cost
 
 MAX_TERMS = 10_000
 
@@ -112,7 +112,7 @@ def sum_law(arm: Experiment, n: Number, *, time_limit: Number | None = None) -> 
 
 def tilt(arm: Experiment) -> Algebraic | None:
     """The number r of a lattice arm: its finite likelihood ratios are the powers of r."""
-    return law.ratio if (law := experiment(arm, "arm").walk.lattice) else None
+    return law.ratio if (law := experiment(arm, "arm").law.lattice) else None
 
 
 def exact_terms(
@@ -158,7 +158,7 @@ def _reduced_bytes(parts: list[fmpq_poly], ratio: Algebraic) -> int:
 def _prepare(
     arm: Experiment, count: Number, field: str, time_limit: Number | None
 ) -> tuple[FiniteLaw | LatticeLaw, int, Budget]:
-    law = experiment(arm, "arm").walk.finite or arm.walk.lattice
+    law = experiment(arm, "arm").law.finite or arm.law.lattice
     if law is None:
         raise InputError(
             f"exact terms need a short list of outcomes, which this {arm.family} arm lacks"
@@ -233,9 +233,9 @@ def _ask(problem: Problem, count: Number = 1) -> Question:
     polynomials: dict[str, fmpq_poly] = {}
 
     def value(polynomial: fmpq_poly) -> Interval:
-        if polynomial.degree() < 1 or arm.walk.lattice is None:
+        if polynomial.degree() < 1 or arm.law.lattice is None:
             return Interval.of(to_fraction(polynomial[0]))
-        return Interval.of(polynomial.numer()(arm.walk.lattice.ratio.ball()) / polynomial.denom())
+        return Interval.of(polynomial.numer()(arm.law.lattice.ratio.ball()) / polynomial.denom())
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         if not polynomials:
@@ -260,5 +260,5 @@ TERMS = Quantity(
         Output("term[n]", "their sum mₙ, undiscounted", count="count"),
     ),
     ignores=(*OF_A_PLAYER, *OF_A_TEST, "pulls"),
-    tied=lambda problem, options, output: problem.arm("A").walk.may_tie,
+    tied=lambda problem, options, output: problem.arm("A").law.may_tie,
 )

@@ -20,7 +20,7 @@ from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.bandit import Threshold, probability_of
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 
 def threshold(
@@ -85,7 +85,7 @@ def _ask(
 
 
 def _quick(problem: Problem) -> bool:
-    return all(sums_quickly(problem.arm(name).walk, problem.discount) for name in "AB")
+    return all(sums_quickly(problem.arm(name).law, problem.discount) for name in "AB")
 
 
 THRESHOLD = Quantity(

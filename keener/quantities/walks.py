@@ -16,10 +16,10 @@ from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Option, Option
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
-from keener.series.ladders.maximum import KEYS, WalkValues, maximum_and_heights, undefined_keys
-from keener.series.ladders.tail import percentiles, tail
-from keener.series.steps.law import StepLaw
+from keener.series.control.budget import Budget
+from keener.series.laws.law import StepLaw
+from keener.series.maximum.tail import percentiles, tail
+from keener.series.maximum.values import KEYS, WalkValues, maximum_and_heights, undefined_keys
 
 Numbers: TypeAlias = Number | Iterable[Number]
 
@@ -75,7 +75,7 @@ def stated_walk(problem: Problem, **options: Any) -> StatedWalk:
 
 def law_of(problem: Problem, stated: StatedWalk) -> StepLaw:
     if stated.steps is None:
-        walk = problem.arm("A").walk
+        walk = problem.arm("A").law
         with located("A: "):
             return StepLaw.of_arm(walk, 1 if stated.state == "theta1" else 2)
     return sum_of(stated.steps).law()
@@ -172,7 +172,7 @@ def _has_ties(problem: Problem, options: Options, output: str) -> bool:
 def _is_on_a_lattice(problem: Problem) -> bool:
     if problem.walk and problem.walk.steps:
         return sum_of(problem.walk.steps).is_discrete
-    return StepLaw.of_arm(problem.arm("A").walk, 1).span is not None
+    return StepLaw.of_arm(problem.arm("A").law, 1).span is not None
 
 
 def _has_a_quick_contour(problem: Problem) -> bool:

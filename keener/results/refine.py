@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from keener.results.goal import MAX_DIGITS, Goal
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 # Reports at so many bits that come from one set-up, such as the points of a curve.
 Evaluate: TypeAlias = Callable[[int, Budget], list[Report]]

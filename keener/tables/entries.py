@@ -16,7 +16,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import bits_for, to_decimals, to_digits
 from keener.results.refine import OutOfReach, cause, refine
 from keener.results.report import Report
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 OK, SHORT, BAD = "ok", "out of reach", "bad input"
 UNSETTLED = "ok, but another run may print it differently"

@@ -20,14 +20,14 @@ from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import height
 from keener.exact.numbers.ratios import extent_of_products
 
-from ..engine.budget import Budget
-from ..engine.costs import Price, length, size
-from ..engine.method import Inapplicable
-from ..engine.strides import batches
-from ..sums.roots import roots_cost
-from ..sums.spitzer import Series
-from ..walks.atomic import FiniteWalk
-from ..walks.walk import Walk
+from ..arms.arm import ArmLaw
+from ..arms.listed import FiniteArm
+from ..control.budget import Budget
+from ..control.method import Inapplicable
+from ..control.prices import Price, length, size
+from ..control.strides import batches
+from ..index.roots import roots_cost
+from ..index.spitzer import Series
 from .keys import Scale
 from .pair import Curve, Pair, RiskMethod, Shares
 from .renewal import Renewal, lattice_atoms, most_atoms
@@ -42,8 +42,8 @@ class AtomLists(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
-        self.laws = [_listable(walk, pair.discount) for walk in pair.walks]
-        self.guard = max(Series(walk, pair.discount).guard for walk in pair.walks)
+        self.laws = [_listable(arm, pair.discount) for arm in pair.arms]
+        self.guard = max(Series(arm, pair.discount).guard for arm in pair.arms)
         spans = [law.span for law in self.laws if isinstance(law, LatticeLaw)]
         self.interruptible = max(spans, default=0) <= _QUICK_SPAN
 
@@ -183,11 +183,11 @@ def _untilted(renewal: Renewal, scale: Scale, budget: Budget) -> tuple[list[arb]
     return rising, falling
 
 
-def _listable(walk: Walk, discount: Fraction) -> LatticeLaw | FiniteLaw:
-    if walk.lattice and not walk.lattice.is_wide:
-        return walk.lattice
-    if walk.finite and len(walk.finite.atoms) <= _MOST_OUTCOMES:
-        return walk.finite.moving(discount)[0]
+def _listable(arm: ArmLaw, discount: Fraction) -> LatticeLaw | FiniteLaw:
+    if arm.lattice and not arm.lattice.is_wide:
+        return arm.lattice
+    if arm.finite and len(arm.finite.atoms) <= _MOST_OUTCOMES:
+        return arm.finite.moving(discount)[0]
     raise Inapplicable
 
 
@@ -198,7 +198,7 @@ def extent(law: LatticeLaw | FiniteLaw, bits: int) -> tuple[float, float]:
         return size(lattice_atoms(law, depth)), depth
     if not law.atoms:
         return 1, depth
-    weights = [step.weight for step in FiniteWalk(law).steps()]
+    weights = [step.weight for step in FiniteArm(law).steps()]
     decay = max(float(-total(weights).log()), 1e-30)
     shares = sorted((float(weight / total(weights)) for weight in weights), reverse=True)
     dimension, _ = extent_of_products([atom.ratio for atom in law.atoms])

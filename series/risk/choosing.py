@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
-from ..engine.budget import Budget
-from ..engine.chooser import choose
-from ..engine.method import meeting_hypotheses
-from ..engine.work import Work
+from ..control.budget import Budget
+from ..control.chooser import choose
+from ..control.method import meeting_hypotheses
+from ..control.work import Work
 from .atoms import AtomLists
 from .common_lattice import CommonLattice
 from .normal import NormalArms

@@ -16,11 +16,11 @@ from keener.exact.numbers.balls import ball, precision, total
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.ratios import common_powers
 
-from ..engine.budget import MAX_BYTES, Budget
-from ..engine.costs import Price, length
-from ..engine.method import Inapplicable
-from ..sums.roots import Factorisation, roots_cost
-from ..sums.spitzer import Series
+from ..control.budget import MAX_BYTES, Budget
+from ..control.method import Inapplicable
+from ..control.prices import Price, length
+from ..index.roots import Factorisation, roots_cost
+from ..index.spitzer import Series
 from .pair import Curve, Pair, RiskMethod, Shares
 
 _LONGEST_STEP = 150  # a query takes powers of a matrix of this order
@@ -91,7 +91,7 @@ class CommonLattice(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
-        self.laws: list[LatticeLaw] = [walk.lattice for walk in pair.walks if walk.lattice]
+        self.laws: list[LatticeLaw] = [arm.lattice for arm in pair.arms if arm.lattice]
         if len(self.laws) < 2 or any(law.is_wide for law in self.laws):
             raise Inapplicable
         self.ratio, self.strides = _common_ratio(self.laws)
@@ -100,7 +100,7 @@ class CommonLattice(RiskMethod):
         self.rises = [stride * (law.span - law.depth) for stride, law in strided]
         if max(self.rises) > _LONGEST_STEP:
             raise Inapplicable
-        self.guard = sum(Series(walk, pair.discount).guard for walk in pair.walks) + 2 * self.size
+        self.guard = sum(Series(arm, pair.discount).guard for arm in pair.arms) + 2 * self.size
 
     def cost(self, bits: int) -> float:
         roots = sum(roots_cost(law, self.pair.discount, bits + self.guard) for law in self.laws)

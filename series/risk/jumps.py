@@ -10,11 +10,11 @@ from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.rationals import height
 from keener.exact.numbers.ratios import exponent_vectors
 
+from ..arms.arm import ArmLaw
 from ..bandit import Bandit
-from ..engine.budget import Budget
-from ..engine.work import Work
-from ..ladders.epochs import epochs
-from ..walks.walk import Walk
+from ..control.budget import Budget
+from ..control.work import Work
+from ..index.epochs import epochs
 from .choosing import evaluator
 from .pair import MOST_RANKED, Pair
 
@@ -52,7 +52,7 @@ class JumpPlaces:
     """
 
     def __init__(self, pair: Pair) -> None:
-        self._walks = pair.walks
+        self._walks = pair.arms
 
     def has(self, y: Fraction) -> bool:
         """True only at a jump. It finds those that the walks reach in a few steps."""
@@ -61,7 +61,7 @@ class JumpPlaces:
 
     def may_have(self, y: Fraction) -> bool:
         """False if no power of y is a product of powers of the walks' rational ratios."""
-        falls, rises = (walk.rational_ratios for walk in self._walks)
+        falls, rises = (arm.rational_ratios for arm in self._walks)
         if not (falls if y > 1 else rises):
             return False
         ratios = falls + rises
@@ -75,8 +75,8 @@ class JumpPlaces:
         return list(map(_early_maxima, self._walks))
 
 
-def _early_maxima(walk: Walk) -> set[Fraction]:
-    ratios = [atom.ratio for atom in walk.finite.atoms] if walk.finite else []
+def _early_maxima(arm: ArmLaw) -> set[Fraction]:
+    ratios = [atom.ratio for atom in arm.finite.atoms] if arm.finite else []
     reached = fresh = {Fraction(1)}
     while fresh and len(reached) + len(fresh) * len(ratios) <= _MOST_PRODUCTS:
         products = (value * ratio for value in fresh for ratio in ratios)

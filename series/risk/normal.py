@@ -18,10 +18,10 @@ from keener.exact.numbers.balls import ball, error_term, log, precision, total, 
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import rough_log
 
-from ..engine.budget import MAX_BYTES, Budget
-from ..engine.costs import Price, length, size
-from ..engine.method import Inapplicable
-from ..walks.continuous import NormalWalk
+from ..arms.continuous import NormalWalk
+from ..control.budget import MAX_BYTES, Budget
+from ..control.method import Inapplicable
+from ..control.prices import Price, length, size
 from .pair import SINGULAR, Curve, Pair, RiskMethod, Shares
 
 _OUTER_STRIP = Fraction(36, 100)  # η
@@ -73,9 +73,9 @@ class NormalArms(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
-        if not all(walk is SINGULAR or isinstance(walk, NormalWalk) for walk in pair.walks):
+        if not all(arm is SINGULAR or isinstance(arm, NormalWalk) for arm in pair.arms):
             raise Inapplicable
-        self.variances = [w.variance if isinstance(w, NormalWalk) else None for w in pair.walks]
+        self.variances = [w.variance if isinstance(w, NormalWalk) else None for w in pair.arms]
         least = min((variance for variance in self.variances if variance), default=Fraction(1))
         self.spare = _SPARE_NATS + 4 * max(0.0, -rough_log(least))
 

@@ -21,14 +21,14 @@ from keener.exact.numbers.interval import NONNEGATIVE, UNIT, Interval
 from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.ratios import exponent_vectors
 
-from ..engine.budget import Budget
-from ..engine.method import Method
-from ..sums.spitzer import Series
-from ..walks.atomic import Atomic, FiniteWalk
-from ..walks.continuous import Continuous
-from ..walks.walk import Walk
+from ..arms.arm import ArmLaw
+from ..arms.continuous import Continuous
+from ..arms.listed import AtomicArm, FiniteArm
+from ..control.budget import Budget
+from ..control.method import Method
+from ..index.spitzer import Series
 
-SINGULAR = FiniteWalk(FiniteLaw(()))
+SINGULAR = FiniteArm(FiniteLaw(()))
 
 _SECONDS_FOR_SHARPNESS = 1.0  # what f1 and f2 to all the digits are worth
 MOST_RANKED = 100  # outcomes: with more, to look for relations takes too long
@@ -96,14 +96,14 @@ class Pair:
 
     def __init__(
         self,
-        a: Walk,
-        b: Walk,
+        a: ArmLaw,
+        b: ArmLaw,
         discount: Fraction,
         indices: tuple[Interval, Interval] = (UNIT, UNIT),
         demand: Demand = _NO_DEMAND,
     ) -> None:
         first, second = (arm if arm.rises and discount else SINGULAR for arm in (a.mirror(), b))
-        self.walks = first, second
+        self.arms = first, second
         self.discount = discount
         self.indices = indices
         self.demand = demand
@@ -112,9 +112,9 @@ class Pair:
     def gaps(self) -> list[float]:
         """About 1 − βρ of each walk, once its idle steps are left out. For choosing sizes."""
         found = []
-        for walk in self.walks:
-            series = Series(walk, self.discount)
-            moving = series.reduced() if isinstance(walk, Atomic) else series
+        for arm in self.arms:
+            series = Series(arm, self.discount)
+            moving = series.reduced() if isinstance(arm, AtomicArm) else series
             with precision(moving.guard + 53):
                 found.append(max(float(moving.gap()), 1e-100))
         return found
@@ -122,9 +122,9 @@ class Pair:
     @cached_property
     def may_meet(self) -> bool:
         """Whether a depth of A can equal a height of B. If not, ν({0}) = 1."""
-        if any(walk is SINGULAR or isinstance(walk, Continuous) for walk in self.walks):
+        if any(arm is SINGULAR or isinstance(arm, Continuous) for arm in self.arms):
             return False
-        first, second = (walk.finite for walk in self.walks)
+        first, second = (arm.finite for arm in self.arms)
         if first is None or second is None or len(first.atoms + second.atoms) > MOST_RANKED:
             return True
         ratios = [atom.ratio for atom in first.atoms + second.atoms]
@@ -139,21 +139,21 @@ class Pair:
             far = Interval.of(2 + abs(log(y)))
             g1, g2 = (far, near) if y < 1 else (near, far)
             least = Interval.of(min(y, Fraction(1))).lower
-            first, second = map(self._overshoot, self.walks)
+            first, second = map(self._overshoot, self.arms)
             if first is not None and second is not None:
                 by_wald = _ceiling(ball(y) * (-second).exp(), (-first).exp())
                 least = max(least, Interval.of(by_wald).lower)
             most = Interval.of(_ceiling(ball(y), arb(1))).upper
         zero = Fraction(0)
         return Shares(
-            Interval(zero, zero if y > 1 and self.walks[0] is SINGULAR else g1.upper),
-            Interval(zero, zero if y <= 1 and self.walks[1] is SINGULAR else g2.upper),
+            Interval(zero, zero if y > 1 and self.arms[0] is SINGULAR else g1.upper),
+            Interval(zero, zero if y <= 1 and self.arms[1] is SINGULAR else g2.upper),
             Interval(least, most),
         )
 
-    def _overshoot(self, walk: Walk) -> arb | None:
-        survives = self.discount == 1 and walk.rises and not walk.reveals
-        if not survives or (step := walk.largest_step()) is None:
+    def _overshoot(self, arm: ArmLaw) -> arb | None:
+        survives = self.discount == 1 and arm.rises and not arm.reveals
+        if not survives or (step := arm.largest_step()) is None:
             return None
         return error_term(step)
 

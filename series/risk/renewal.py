@@ -13,11 +13,11 @@ from keener.exact.laws.finite import FiniteLaw
 from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import error_term, floor, total
 
-from ..engine.budget import MAX_BYTES, Budget
-from ..engine.strides import batches
-from ..ladders.heights import renewal_masses
-from ..sums.roots import Factorisation
-from ..walks.atomic import tilted_mass
+from ..arms.listed import tilted_mass
+from ..control.budget import MAX_BYTES, Budget
+from ..control.strides import batches
+from ..index.heights import renewal_masses
+from ..index.roots import Factorisation
 from .keys import Scale, nearest
 
 _LIGHT = 2**32  # a state of at most so many units is dropped

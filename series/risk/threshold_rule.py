@@ -14,8 +14,8 @@ from keener.exact.numbers.interval import AT_LEAST_ONE, NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import rough_log
 
 from ..bandit import Balance, Bandit, Threshold
-from ..engine.budget import Budget
-from ..engine.work import Work
+from ..control.budget import Budget
+from ..control.work import Work
 from .atoms import AtomLists
 from .choosing import Evaluator, evaluator
 from .common_lattice import CommonLattice

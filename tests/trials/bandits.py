@@ -4,9 +4,9 @@ import contextlib
 import itertools
 
 import keener
-from keener.series.engine.budget import Budget, OutOfTime
-from keener.series.sums.choosing import applicable
-from keener.series.sums.spitzer import Series
+from keener.series.control.budget import Budget, OutOfTime
+from keener.series.index.choosing import applicable
+from keener.series.index.spitzer import Series
 
 from . import draws
 from .trial import BITS, TIME_LIMIT, assert_overlap
@@ -19,10 +19,10 @@ def problems(trial):
 
 
 def compare_methods(trial, arm, discount):
-    if arm.walk.uninformative:
+    if arm.law.uninformative:
         return
     found = []
-    for method in applicable(Series(arm.walk, discount, halves=trial.random() < 0.4)):
+    for method in applicable(Series(arm.law, discount, halves=trial.random() < 0.4)):
         bits = trial.choice(BITS)
         with trial.within(TIME_LIMIT), contextlib.suppress(OutOfTime):
             if method.cost(bits) < TIME_LIMIT or method.name == "squeeze":

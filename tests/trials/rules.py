@@ -4,7 +4,7 @@ import json
 from fractions import Fraction
 
 import keener
-from keener.series.engine.method import meeting_hypotheses
+from keener.series.control.method import meeting_hypotheses
 from keener.series.risk.choosing import RISK_METHODS
 from keener.series.risk.pair import LeastCost, Pair
 
@@ -92,7 +92,7 @@ def compare_methods(trial, problem):
     """A method that gives only the least cost needs the indices, so the risks test it."""
     if not problem.bandit.has_threshold:
         return
-    pair = Pair(problem.A.walk, problem.B.walk, problem.discount)
+    pair = Pair(problem.A.law, problem.B.law, problem.discount)
     y = trial.noted(trial.choice([Fraction(1), Fraction(trial.randint(1, 40), 8)]))
     methods = [method for method in meeting_hypotheses(RISK_METHODS, pair) if method.sharp]
     found = [("bounds", pair.universal(y)._asdict())]

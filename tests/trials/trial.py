@@ -9,7 +9,7 @@ import signal
 
 import keener
 from keener.cli import main
-from keener.series.engine.budget import Budget, OutOfTime
+from keener.series.control.budget import Budget, OutOfTime
 
 TIME_LIMIT = 0.4
 CHECKING_SECONDS = 25  # the checker's own limit

@@ -8,11 +8,11 @@ import keener
 from keener import Interval
 from keener.exact.numbers.balls import precision
 from keener.model.steps.steps import sum_of
-from keener.series.engine.budget import Budget, OutOfTime
-from keener.series.engine.method import meeting_hypotheses
-from keener.series.ladders.factor import FactorContour
-from keener.series.ladders.roots import FactorRoots
-from keener.series.ladders.tail.maximum import TAIL_METHODS, FiniteMaximum
+from keener.series.control.budget import Budget, OutOfTime
+from keener.series.control.method import meeting_hypotheses
+from keener.series.maximum.factor import FactorContour
+from keener.series.maximum.roots import FactorRoots
+from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 
 from . import draws
 from .trial import TIME_LIMIT, assert_all_overlap, assert_overlap

@@ -67,9 +67,9 @@ def _outcomes(arm: Experiment) -> tuple[list[str], list[Fraction], list[Fraction
             theta1 = _binomial(trials, p)
             return list(map(str, range(trials + 1))), theta1, _binomial(trials, q)
         case Lattice():
-            if arm.scores.walk.law.is_wide:
-                raise arm.scores.walk.law.refusal()
-            if (law := arm.walk.finite) is None:
+            if arm.scores.arm.law.is_wide:
+                raise arm.scores.arm.law.refusal()
+            if (law := arm.law.finite) is None:
                 raise InputError("the probabilities of this lattice arm are irrational")
             scores = sorted((s for s, mass in arm.steps.items() if mass), reverse=arm.mirrored)
             labels = list(map(decimals.shortest, scores))

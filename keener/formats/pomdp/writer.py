@@ -81,7 +81,7 @@ def _start(prior: Number | None) -> str:
 def _observed(arm: Experiment, name: str) -> Observed:
     with located(f"{name}: "):
         outcomes = observed(arm)
-        if all(float(p) == float(q) for p, q in outcomes.values()) and not arm.walk.uninformative:
+        if all(float(p) == float(q) for p, q in outcomes.values()) and not arm.law.uninformative:
             raise InputError("its two laws are too close for a solver's doubles to tell apart")
     return outcomes
 

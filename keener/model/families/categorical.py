@@ -10,7 +10,7 @@ from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Experiment, Kind, flag
 from keener.model.masses import masses_of
 from keener.model.outcomes import label_of, paired
-from keener.series.walks.atomic import FiniteWalk
+from keener.series.arms.listed import FiniteArm
 
 _SUCCESS = {"1": True, "success": True, "true": True, "0": False, "failure": False, "false": False}
 
@@ -24,7 +24,7 @@ class Bernoulli(Experiment):
     def __init__(self, theta1: Number, theta2: Number) -> None:
         self.theta1 = probability(theta1, "theta1")
         self.theta2 = probability(theta2, "theta2")
-        self.walk = FiniteWalk(FiniteLaw.bernoulli(self.theta1, self.theta2))
+        self.law = FiniteArm(FiniteLaw.bernoulli(self.theta1, self.theta2))
 
     def evidence(self, outcome: object) -> Odds:
         success = _SUCCESS.get(str(outcome).strip().lower().removesuffix(".0"))
@@ -60,7 +60,7 @@ class Categorical(Experiment):
         self.theta1 = masses_of(list(enumerate(outcomes.theta1)), "theta1", normalize)
         self.theta2 = masses_of(list(enumerate(outcomes.theta2)), "theta2", normalize)
         self.labels = outcomes.labels
-        self.walk = FiniteWalk(FiniteLaw.of(self.theta1, self.theta2))
+        self.law = FiniteArm(FiniteLaw.of(self.theta1, self.theta2))
 
     def evidence(self, outcome: object) -> Odds:
         """An outcome is its label or, where there are none, its position from 0."""

@@ -4,8 +4,8 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.reading import Number, positive, rational
 from keener.model.experiment import Experiment, Kind
-from keener.series.walks.atomic import STANDING
-from keener.series.walks.continuous import GammaWalk, NormalWalk
+from keener.series.arms.continuous import GammaWalk, NormalWalk
+from keener.series.arms.listed import STANDING
 
 
 class Normal(Experiment):
@@ -18,7 +18,7 @@ class Normal(Experiment):
         self.theta1 = rational(theta1, "theta1")
         self.theta2 = rational(theta2, "theta2")
         self.sd = positive(sd, "sd")
-        self.walk = NormalWalk.of(((self.theta1 - self.theta2) / self.sd) ** 2)
+        self.law = NormalWalk.of(((self.theta1 - self.theta2) / self.sd) ** 2)
 
     def evidence(self, outcome: object) -> Odds:
         offset = rational(outcome, "observation") - (self.theta1 + self.theta2) / 2
@@ -36,7 +36,7 @@ class Gamma(Experiment):
         self.theta2 = positive(theta2, "theta2")
         self.shape = positive(shape, "shape")
         ratio = self.theta1 / self.theta2
-        self.walk = STANDING if ratio == 1 else GammaWalk(ratio, self.shape)
+        self.law = STANDING if ratio == 1 else GammaWalk(ratio, self.shape)
 
     def evidence(self, outcome: object) -> Odds:
         observation = rational(outcome, "observation")

@@ -7,8 +7,8 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.reading import Number, probability, rational, whole
 from keener.model.experiment import Experiment, Kind
-from keener.series.walks.atomic import STANDING, FiniteWalk
-from keener.series.walks.counts import BinomialWalk, GeometricWalk, PoissonWalk
+from keener.series.arms.counts import BinomialWalk, GeometricWalk, PoissonWalk
+from keener.series.arms.listed import STANDING, FiniteArm
 
 MAX_COUNT = 10**18
 
@@ -23,7 +23,7 @@ class Binomial(Experiment):
         self.theta1 = probability(theta1, "theta1")
         self.theta2 = probability(theta2, "theta2")
         self.trials = whole(trials, "trials", 1, MAX_COUNT)
-        self.walk = BinomialWalk(self.theta1, self.theta2, self.trials)
+        self.law = BinomialWalk(self.theta1, self.theta2, self.trials)
 
     def evidence(self, outcome: object) -> Odds:
         successes = whole(outcome, "successes", 0, self.trials)
@@ -44,9 +44,9 @@ class Geometric(Experiment):
                 raise InputError(f"{field}: a geometric law needs a success probability above 0")
         if self.theta1 == self.theta2 or 1 in (self.theta1, self.theta2):
             # Only whether the first trial succeeds tells anything.
-            self.walk = FiniteWalk(FiniteLaw.bernoulli(self.theta1, self.theta2))
+            self.law = FiniteArm(FiniteLaw.bernoulli(self.theta1, self.theta2))
         else:
-            self.walk = GeometricWalk(self.theta1, self.theta2)
+            self.law = GeometricWalk(self.theta1, self.theta2)
 
     def evidence(self, outcome: object) -> Odds:
         trials = whole(outcome, "trials up to the success", 1, MAX_COUNT)
@@ -66,7 +66,7 @@ class Poisson(Experiment):
             if not 0 <= value <= MAX_COUNT:
                 raise InputError(f"{field}: a Poisson mean must lie between 0 and 1e18")
         equal = self.theta1 == self.theta2
-        self.walk = STANDING if equal else PoissonWalk(self.theta1, self.theta2)
+        self.law = STANDING if equal else PoissonWalk(self.theta1, self.theta2)
 
     def evidence(self, outcome: object) -> Odds:
         count = whole(outcome, "count", 0, 10 * MAX_COUNT)

@@ -13,7 +13,7 @@ from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
 from keener.model.experiment import Experiment, Kind, flag
 from keener.model.masses import masses_of
-from keener.series.walks.atomic import LatticeWalk, Scores
+from keener.series.arms.listed import LatticeArm, Scores
 
 _MOST_WIDE_BITS = 2048  # far more than a threshold with a wide arm has
 
@@ -54,8 +54,8 @@ class Lattice(Experiment):
         self.steps = dict(sorted(zip(scores, masses, strict=True)))
         self.mirrored = flag(mirrored, "mirrored")
         law, unit = LatticeLaw.tilt(self.steps)
-        self.scores = Scores(LatticeWalk(law), unit)
-        self.walk = self.scores.walk.mirror() if mirrored else self.scores.walk
+        self.scores = Scores(LatticeArm(law), unit)
+        self.law = self.scores.arm.mirror() if mirrored else self.scores.arm
 
     def mirror(self) -> "Lattice":
         arguments = self.arguments()
@@ -66,7 +66,7 @@ class Lattice(Experiment):
         score = rational(outcome, "score")
         if not self.steps.get(score):
             raise InputError(f"{quoted(outcome)} is not a score of this law")
-        law = self.scores.walk.law
+        law = self.scores.arm.law
         base = CappedRatio(law.base) if law.is_wide else law.ratio.rational or law.ratio
         power = score / self.scores.unit
         return Odds(((base, -power if self.mirrored else power),))

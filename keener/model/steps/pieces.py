@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.reading import positive, probability, rational, whole
 from keener.model.masses import masses_of
-from keener.series.steps.law import StepLaw
+from keener.series.laws.law import StepLaw
 
 Numeral: TypeAlias = Callable[[Fraction], str]
 

@@ -8,7 +8,7 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.rationals import height
 from keener.model.steps.pieces import LAWS, Numeral, Summand
-from keener.series.steps.law import StepLaw
+from keener.series.laws.law import StepLaw
 
 MAX_PIECES = 100
 MAX_STEP_DIGITS = 1000  # of a numerator or denominator

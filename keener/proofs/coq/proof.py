@@ -18,7 +18,7 @@ from keener.proofs.coq.witnesses import CoqWitness, SeriesPlan, TooSlow
 from keener.proofs.ranges import ProblemRange
 from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, MAX_DIGITS, seconds
-from keener.series.engine.budget import Budget
+from keener.series.control.budget import Budget
 
 MAX_COQ_DIGITS = 100
 
@@ -98,7 +98,7 @@ def coq_proof(
 def _require_stated(problem: Problem, claim: Claim) -> None:
     """Refuse what Claim.v cannot say, before any work."""
     for name in claim.arms:
-        if problem.discount == 1 and problem.arm(name).walk.uninformative:
+        if problem.discount == 1 and problem.arm(name).law.uninformative:
             raise InputError(
                 f"{name}: the arm tells nothing, so without a discount its series diverges, "
                 "and the theorem in Coq does not apply"

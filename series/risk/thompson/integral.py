@@ -24,9 +24,9 @@ from keener.exact.numbers.balls import (
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.polynomials import product
 
-from ...engine.budget import Budget
-from ...engine.method import Inapplicable, Method
-from ...engine.strides import checked
+from ...control.budget import Budget
+from ...control.method import Inapplicable, Method
+from ...control.strides import checked
 from .sizes import HALF_WIDTH, MARGIN, Planner, Sizes, decay_rate
 from .symbols import Symbols
 

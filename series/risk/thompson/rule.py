@@ -6,12 +6,12 @@ from fractions import Fraction
 from keener.exact.numbers.balls import log, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
+from ...arms.arm import ArmLaw
 from ...bandit import Bandit
-from ...engine.budget import Budget
-from ...engine.chooser import choose
-from ...engine.method import Inapplicable
-from ...engine.work import Work
-from ...walks.walk import Walk
+from ...control.budget import Budget
+from ...control.chooser import choose
+from ...control.method import Inapplicable
+from ...control.work import Work
 from ..revealing import until_revealed, when_certain
 from ..threshold_rule import Pulls
 from .integral import ThompsonIntegral
@@ -49,7 +49,7 @@ def thompson(
 
 
 def _pulls_of_b(
-    a: Walk, b: Walk, discount: Fraction, odds: list[Fraction], bits: int, budget: Budget
+    a: ArmLaw, b: ArmLaw, discount: Fraction, odds: list[Fraction], bits: int, budget: Budget
 ) -> tuple[dict[Fraction, Interval], Work]:
     """f1 at each of the odds, which are at most 1."""
     known = _closed_forms(a, b, discount, odds, bits)
@@ -68,7 +68,7 @@ def _pulls_of_b(
 
 
 def _closed_forms(
-    a: Walk, b: Walk, discount: Fraction, odds: list[Fraction], bits: int
+    a: ArmLaw, b: ArmLaw, discount: Fraction, odds: list[Fraction], bits: int
 ) -> dict[Fraction, Interval] | None:
     if not odds:
         return {}
@@ -85,7 +85,7 @@ def _closed_forms(
     return None
 
 
-def _stands(arm: Walk) -> bool:
+def _stands(arm: ArmLaw) -> bool:
     """Whether every finite step is 0."""
     return arm.finite is not None and all(p == q for p, q in arm.finite.atoms)
 
@@ -94,7 +94,7 @@ def simple_bounds(
     symbols: Symbols, odds: list[Fraction], bits: int, budget: Budget
 ) -> list[Interval]:
     """f1 is at least the first pull's 1/(1 + y), and neither arm is pulled past revealing."""
-    a, b = symbols.walks
+    a, b = symbols.arms
     most_f1 = until_revealed(b, symbols.discount, bits)
     most_f2 = until_revealed(a.mirror(), symbols.discount, bits)
     bounds: list[Interval] = []

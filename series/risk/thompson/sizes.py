@@ -8,8 +8,8 @@ from flint import acb
 
 from keener.exact.numbers.balls import precision
 
-from ...engine.budget import MAX_BYTES, Budget
-from ...engine.costs import Price, length
+from ...control.budget import MAX_BYTES, Budget
+from ...control.prices import Price, length
 from .symbols import EDGE, Symbols
 
 HALF_WIDTH = 1 / 4 - EDGE  # α, of both strips
@@ -65,7 +65,7 @@ class Planner:
         nodes = (self._cut(sizes.decay) + MARGIN) / sizes.step
         if nodes > sizes.most_nodes:
             return math.inf
-        first, second = (walk.transform_terms for walk in self.symbols.walks)
+        first, second = (arm.transform_terms for arm in self.symbols.arms)
         terms = (first + 2 * second) * length(3 * (sizes.bits + self.symbols.guard))
         own = Price.thompson_node + Price.thompson_node_bit * sizes.bits
         sums = Price.thompson_node_prior * self.priors * length(3 * sizes.bits)

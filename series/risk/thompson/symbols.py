@@ -8,8 +8,8 @@ from flint import acb, arb, ctx
 
 from keener.exact.numbers.balls import ball, precision
 
-from ...sums.spitzer import Series
-from ...walks.walk import Walk
+from ...arms.arm import ArmLaw
+from ...index.spitzer import Series
 
 EDGE = 1 / 64
 
@@ -22,18 +22,18 @@ class Symbols:
     Both are at least m = `least` in modulus wherever EDGE ≤ Re z ≤ 1 − EDGE.
     """
 
-    def __init__(self, first: Walk, second: Walk, discount: Fraction) -> None:
-        self.walks = first, second
+    def __init__(self, first: ArmLaw, second: ArmLaw, discount: Fraction) -> None:
+        self.arms = first, second
         self.discount = discount
-        self.guard = max(Series(walk, discount).guard for walk in self.walks) + _EDGE_BITS
+        self.guard = max(Series(arm, discount).guard for arm in self.arms) + _EDGE_BITS
         with precision(64):
             self.least = self.smaller(arb(EDGE)).min(self.smaller(arb(1 - EDGE)))
 
     def a(self, z: acb) -> acb:
-        return self._symbol(self.walks[0], z)
+        return self._symbol(self.arms[0], z)
 
     def b(self, z: acb) -> acb:
-        return self._symbol(self.walks[1], z)
+        return self._symbol(self.arms[1], z)
 
     def log_ratio(self, z: acb) -> acb:
         """L = log b − log a. Both have a positive real part, so that is the principal value."""
@@ -43,6 +43,6 @@ class Symbols:
         """An exact number that is at most a(x) and b(x), for a real x."""
         return self.a(acb(x)).real.min(self.b(acb(x)).real).lower()
 
-    def _symbol(self, walk: Walk, z: acb) -> acb:
+    def _symbol(self, arm: ArmLaw, z: acb) -> acb:
         with precision(ctx.prec + self.guard):
-            return 1 - ball(self.discount) * walk.transform(1 - z)
+            return 1 - ball(self.discount) * arm.transform(1 - z)

@@ -2,10 +2,10 @@
 
 import math
 
-from ...engine.budget import Budget
-from ...engine.costs import IMPORT_SECONDS, Price
-from ...engine.method import Inapplicable
-from ...sampling.prices import seconds_in_balls, seconds_in_doubles
+from ...control.budget import Budget
+from ...control.method import Inapplicable
+from ...control.prices import IMPORT_SECONDS, Price
+from ...fourier.prices import seconds_in_balls, seconds_in_doubles
 from ..pair import Curve, LeastCost, Pair, RiskMethod
 from .sizes import Mesh, foreseen_balls, mesh_for
 
@@ -33,9 +33,9 @@ class Transform(RiskMethod):
         if (mesh := self.mesh(bits)) is None:
             return math.inf
         setting_up = Price.transform_start + mesh.size * Price.transform_frequency
-        for walk, gap in zip(self.pair.walks, self.pair.gaps, strict=True):
-            setting_up += _SAMPLES * mesh.size * seconds_in_doubles(walk)
-            setting_up += foreseen_balls(mesh, walk, gap) * seconds_in_balls(walk)
+        for arm, gap in zip(self.pair.arms, self.pair.gaps, strict=True):
+            setting_up += _SAMPLES * mesh.size * seconds_in_doubles(arm)
+            setting_up += foreseen_balls(mesh, arm, gap) * seconds_in_balls(arm)
         return IMPORT_SECONDS["numpy"] + setting_up + self.cost_afterwards(bits)
 
     def cost_afterwards(self, bits: int) -> float:

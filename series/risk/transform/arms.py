@@ -8,13 +8,13 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term, log
 
-from ...engine.budget import Budget
-from ...engine.floats import UNIT, Complexes, Floats
-from ...sampling.sampler import Sampler
-from ...sums.aliasing import aliasing
-from ...sums.sandwich.ties import tie_mass
-from ...walks.atomic import Atomic, FiniteWalk
-from ...walks.walk import Walk
+from ...arms.arm import ArmLaw
+from ...arms.listed import AtomicArm, FiniteArm
+from ...control.budget import Budget
+from ...fourier.aliasing import aliasing
+from ...fourier.sampler import Sampler
+from ...index.sandwich.ties import tie_mass
+from ...numerics.doubles import UNIT, Complexes, Floats
 from . import sizes
 from .sizes import Mesh
 
@@ -29,26 +29,26 @@ class Logarithms(NamedTuple):
 class ArmMeasure:
     """M − m₀δ₀, where m₀ = `removed` is at most M({0})."""
 
-    def __init__(self, walk: Walk, discount: Fraction, mesh: Mesh, budget: Budget) -> None:
+    def __init__(self, arm: ArmLaw, discount: Fraction, mesh: Mesh, budget: Budget) -> None:
         idle = ties = arb(0)  # the first is not in the samples, and the second is taken off them
-        if reduction := walk.reduction(discount):
-            moving = FiniteWalk(reduction.law)
+        if reduction := arm.reduction(discount):
+            moving = FiniteArm(reduction.law)
             ties = _ties(moving, Fraction(1), mesh, budget)
-            if isinstance(walk, Atomic):  # M is that of the moving law, and `idle` at zero
+            if isinstance(arm, AtomicArm):  # M is that of the moving law, and `idle` at zero
                 idle = -log(reduction.tie)
-                walk = moving
+                arm = moving
                 discount = Fraction(1)
             else:
                 ties -= log(reduction.tie)
-        elif isinstance(walk, Atomic):
-            ties = _ties(walk, discount, mesh, budget)
+        elif isinstance(arm, AtomicArm):
+            ties = _ties(arm, discount, mesh, budget)
         self._ties = max(float(ties.lower()) * (1 - 4 * UNIT), 0.0)
         self.removed = idle + self._ties
 
         self._mesh = mesh
-        self._sampler = Sampler(walk, discount, mesh.period)
-        self.aliasing = aliasing(walk.discounted_transform(discount), Fraction(mesh.period))
-        self._balls_left = dict.fromkeys((False, True), sizes.most_balls(mesh, walk))
+        self._sampler = Sampler(arm, discount, mesh.period)
+        self.aliasing = aliasing(arm.discounted_transform(discount), Fraction(mesh.period))
+        self._balls_left = dict.fromkeys((False, True), sizes.most_balls(mesh, arm))
         self._unresolved = 0
 
     def logarithms(self, part: slice, half: bool, budget: Budget) -> Logarithms:
@@ -83,7 +83,7 @@ class ArmMeasure:
         return worst
 
 
-def _ties(walk: Atomic, discount: Fraction, mesh: Mesh, budget: Budget) -> arb:
-    if len(walk.steps()) < 2:
+def _ties(arm: AtomicArm, discount: Fraction, mesh: Mesh, budget: Budget) -> arb:
+    if len(arm.steps()) < 2:
         return arb(0)
-    return tie_mass(walk, discount, 2 * mesh.size.bit_length() - 6, budget).least
+    return tie_mass(arm, discount, 2 * mesh.size.bit_length() - 6, budget).least

@@ -7,7 +7,7 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term, within
 
-from ...engine.floats import UNIT, Complexes, Floats, to_float
+from ...numerics.doubles import UNIT, Complexes, Floats, to_float
 from .sizes import Mesh
 
 SAFE = 1.001  # covers second-order terms, underflow, and the rounding of the bounds themselves

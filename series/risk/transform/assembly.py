@@ -8,8 +8,8 @@ from flint import arb
 
 from keener.exact.numbers.interval import Interval
 
-from ...engine.budget import Budget
-from ...ladders.epochs import epochs
+from ...control.budget import Budget
+from ...index.epochs import epochs
 from ..pair import SINGULAR, Pair
 from . import sizes
 from .arms import ArmMeasure
@@ -23,19 +23,19 @@ def least_cost(pair: Pair, mesh: Mesh, budget: Budget) -> BracketedCost:
     """Raises ArithmeticError where doubles fail."""
     if mesh.period < sizes.LEAST_PERIOD or mesh.size % sizes.SIZE_UNIT:
         raise ValueError("the bounds do not hold on this mesh")
-    mirrored_a, b = pair.walks
-    walks = SINGULAR if mirrored_a is SINGULAR else mirrored_a.mirror(), b
+    mirrored_a, b = pair.arms
+    arms = SINGULAR if mirrored_a is SINGULAR else mirrored_a.mirror(), b
     measures = [
-        ArmMeasure(walk, Fraction(1) if walk is SINGULAR else pair.discount, mesh, budget)
-        for walk in walks
+        ArmMeasure(arm, Fraction(1) if arm is SINGULAR else pair.discount, mesh, budget)
+        for arm in arms
     ]
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         spectrum = LogSpectrum(measures[0], measures[1], mesh, budget)
         sums = CosineSums(mesh, spectrum.exponentials, budget)
     scales = []
-    for walk, measure, index in zip(walks, measures, pair.indices, strict=True):
+    for arm, measure, index in zip(arms, measures, pair.indices, strict=True):
         whole = _series(index)
-        if walk is SINGULAR:  # its maximum is 0, so all of S is a plain factor
+        if arm is SINGULAR:  # its maximum is 0, so all of S is a plain factor
             scales.append(ArmScale(whole, arb(0)))
         else:
             scales.append(ArmScale(measure.removed, whole - measure.removed))
@@ -55,8 +55,8 @@ def _known_atom(pair: Pair, mesh: Mesh, budget: Budget) -> KnownAtom | None:
         return None
     bits = max(4, math.ceil(math.log2(8 * sizes.atom_mass(pair.gaps) / mesh.step)))
     mass = Interval.of(1)
-    for walk in pair.walks:
-        if walk is not SINGULAR:
-            found, _ = epochs(walk, pair.discount, bits, budget.share(0.2), "epochs")
+    for arm in pair.arms:
+        if arm is not SINGULAR:
+            found, _ = epochs(arm, pair.discount, bits, budget.share(0.2), "epochs")
             mass /= found.down_weak
     return KnownAtom(Fraction(mass.lower), CosineSums(mesh, unit_atom, budget), reach)

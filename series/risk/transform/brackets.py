@@ -9,8 +9,8 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term, within
 
-from ...engine.budget import Budget
-from ...engine.floats import UNIT, Complexes, Floats, Phases, product
+from ...control.budget import Budget
+from ...numerics.doubles import UNIT, Complexes, Floats, Phases, product
 from .arrays import SAFE, frequencies, moduli
 from .sizes import SIZE_UNIT, Mesh, parts
 from .weights import Extremals

@@ -11,9 +11,9 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term
 
-from ...engine.budget import Budget
-from ...engine.fft import convolve
-from ...engine.floats import UNIT, Complexes, Floats, product
+from ...control.budget import Budget
+from ...numerics.doubles import UNIT, Complexes, Floats, product
+from ...numerics.fft import convolve
 from .arms import ArmMeasure, Logarithms
 from .arrays import SAFE, frequencies, moduli, summed
 from .sizes import Mesh, parts

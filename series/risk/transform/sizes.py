@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...sampling.prices import seconds_in_balls
-from ...walks.walk import Walk
+from ...arms.arm import ArmLaw
+from ...fourier.prices import seconds_in_balls
 from ..pair import Demand
 
 LEAST_PERIOD = 24  # the bound on the other periods of the risk needs it
@@ -87,15 +87,15 @@ def tolerance(mesh: Mesh) -> float:
     return max(mesh.width / 500, 1e-14)
 
 
-def most_balls(mesh: Mesh, walk: Walk) -> int:
+def most_balls(mesh: Mesh, arm: ArmLaw) -> int:
     """How many samples of one grid may be redone."""
-    return int(_SECONDS_IN_BALLS * (1 + mesh.size / 2**17) / seconds_in_balls(walk))
+    return int(_SECONDS_IN_BALLS * (1 + mesh.size / 2**17) / seconds_in_balls(arm))
 
 
-def foreseen_balls(mesh: Mesh, walk: Walk, gap: float) -> float:
+def foreseen_balls(mesh: Mesh, arm: ArmLaw, gap: float) -> float:
     """Doubles give 1 − βφ ≈ 4t²·gap to within 3·10^−15. There are two grids."""
     last_poor = math.pow(7e-16 / (gap * tolerance(mesh)), 1 / 3)
-    return 2 * min(last_poor * mesh.period / 6, most_balls(mesh, walk))
+    return 2 * min(last_poor * mesh.period / 6, most_balls(mesh, arm))
 
 
 def atom_mass(gaps: list[float]) -> float:

@@ -5,9 +5,9 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term
 
-from ...engine import floats
-from ...engine.budget import Budget
-from ...engine.floats import UNIT, Floats
+from ...control.budget import Budget
+from ...numerics import doubles
+from ...numerics.doubles import UNIT, Floats
 from .arms import ArmMeasure, Logarithms
 from .arrays import SAFE, frequencies, moduli, summed
 from .cauchy import CauchySum
@@ -44,7 +44,7 @@ class LogSpectrum:
         """The errors are of rounding, of the period, and of the frequencies left out of Q."""
         t = frequencies(self._mesh, part)
         modulus = _modulus_of_z(t)
-        edge = floats.to_float(2.5 * arb.pi() * self._mesh.size / self._mesh.period)  # Ω₁
+        edge = doubles.to_float(2.5 * arb.pi() * self._mesh.size / self._mesh.period)  # Ω₁
         kappa = edge / (edge - t)
         ratio = modulus / edge
         from_the_period = error_term((1 + modulus) * self._aliasing)
@@ -52,14 +52,14 @@ class LogSpectrum:
         errors = self._rounding[part] + from_the_period + from_the_taper
         return Logarithms(self._values[part], SAFE * errors)
 
-    def exponentials(self, part: slice) -> tuple[floats.Complexes, Floats]:
+    def exponentials(self, part: slice) -> tuple[doubles.Complexes, Floats]:
         """Φ, and its errors relative to the computed moduli: e^ε − 1 ≤ ε·e^ε."""
         logarithms, errors = self.at(part)
         if not errors.max() < _MOST_ERROR:
             raise ArithmeticError("the spectrum has no digit")
         errors += error_term((3 * np.abs(logarithms.imag) + 14) * UNIT)
-        relative = error_term(SAFE * errors * floats.exp(errors))
-        return floats.complex_exp(logarithms), relative
+        relative = error_term(SAFE * errors * doubles.exp(errors))
+        return doubles.complex_exp(logarithms), relative
 
 
 def _sum(first: Logarithms, second: Logarithms) -> Logarithms:

@@ -7,8 +7,8 @@ from flint import arb
 
 from keener.exact.numbers.balls import error_term
 
-from ...engine import floats
-from ...engine.floats import UNIT, Floats, Phases, to_float
+from ...numerics import doubles
+from ...numerics.doubles import UNIT, Floats, Phases, to_float
 from .sizes import Mesh
 
 
@@ -59,7 +59,7 @@ class Bump:
         self._scale = to_float(alpha.tanh() / (mesh.size * alpha).sinh() ** 2 / 2)
 
     def at(self, part: slice) -> Coefficients:
-        growth = floats.exp(self._rate * (self._size - np.arange(part.start, part.stop)))
+        growth = doubles.exp(self._rate * (self._size - np.arange(part.start, part.stop)))
         values = self._scale * (growth - 1 / growth)
         if part.start == 0:
             values[0] /= 2

@@ -1,0 +1,63 @@
+"""Information numbers of an experiment."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+
+from flint import acb, arb
+
+from keener.exact.numbers.balls import precision, up_to
+from keener.exact.numbers.interval import NONNEGATIVE, Interval
+
+from ..control.budget import Budget, OutOfTime
+from . import chernoff
+from .arm import ArmLaw
+
+_FIRST_BITS = 512
+_GROWTH = 3  # of the time that an evaluation takes, when the precision doubles
+
+
+def kullback_leibler(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
+    """KL(P‖Q), to fewer bits if the budget is too short."""
+    if arm.uninformative:
+        return Interval.of(0)
+    if arm.reveals:
+        return Interval.of(math.inf)
+    for working in _rising(bits, budget):
+        with precision(working):
+            information = Interval.of(arm.information())
+    return information & NONNEGATIVE
+
+
+def chernoff_information(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
+    """−log of the least value of φ on [0, 1]. Comparing φ near its minimum takes twice the bits."""
+    if arm.uninformative:
+        return Interval.of(0)
+    bracket = up_to(arb(1))
+    for working in _rising(2 * bits + 16, budget):
+        with precision(working):
+            bracket = _narrowed(arm, bracket, bits, budget)
+    with precision(min(working, bits)):
+        least = arm.transform(acb(bracket)).real
+        if least.is_zero():
+            return Interval.of(math.inf)
+        return Interval.of(-least.log()) & NONNEGATIVE
+
+
+def _narrowed(arm: ArmLaw, start: arb, bits: int, budget: Budget) -> arb:
+    """A ball round a minimiser, as narrow as the precision, the `bits` and the time allow."""
+    with contextlib.suppress(OutOfTime):
+        for bracket in chernoff.brackets(arm, start):
+            if bracket.rad() < arb(2) ** -bits:
+                break
+            budget.check()
+    return bracket
+
+
+def _rising(bits: int, budget: Budget) -> Iterator[int]:
+    """Precisions that double up to `bits`, for as long as the next can be expected to fit."""
+    for halvings in range((bits // _FIRST_BITS).bit_length(), -1, -1):
+        before = budget.left
+        yield bits >> halvings
+        if _GROWTH * (before - budget.left) > budget.left:
+            return

@@ -1,0 +1,104 @@
+"""Samples of β·φ(1/2 + it), and of L(t) = −log(1 − βφ), at t = 2πj/P or halfway between."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+from flint import acb, arb
+
+from keener.exact.numbers.balls import ball, error_term, precision
+
+from ..arms.arm import ArmLaw
+from ..numerics import doubles
+from ..numerics.doubles import UNIT, Complexes, Floats, Integers
+from .families import formula_for
+from .formula import BALL_COLUMNS, COLUMNS, Formula, Rounded, Sampled, Waves
+
+MOST_INDEX = doubles.MOST_MULTIPLE // 2 - COLUMNS
+RESOLVED = 0.005  # the largest relative error of 1 − βφ that gives a logarithm
+
+_LEAST_GAP = 2.0**-60  # the real part of 1 − βφ is raised to this
+
+
+class Sampler:
+    """Sample j lies at t = 2πj/period, or with `half` at 2π(j + 1/2)/period, for |j| < MOST_INDEX.
+
+    It sets its own precision. An uninformative walk needs a discount. Runs of about 2^13 samples
+    are the fastest: longer ones take twice the time for each, as their arrays leave the cache.
+    """
+
+    def __init__(self, arm: ArmLaw, discount: Fraction, period: Fraction | int) -> None:
+        self.arm = arm
+        self.discount = discount
+        self._lost_bits = arm.lost_bits(discount)
+        self._bits = max(128, self._lost_bits + 88)
+        self._set_period(period)
+
+    def with_period(self, period: Fraction | int) -> Sampler:
+        other = copy.copy(self)
+        other._set_period(period)
+        return other
+
+    def _set_period(self, period: Fraction | int) -> None:
+        self.period = Fraction(period)
+        self._formula: Formula = Rounded(self._in_balls)
+        with precision(self._bits + self._lost_bits + 64), contextlib.suppress(ArithmeticError):
+            unit = ball(1 / (2 * self.period))
+            self._formula = formula_for(self.arm, self.discount, unit) or self._formula
+
+    def at(self, first: int, count: int, half: bool = False) -> Sampled:
+        """β·φ for first ≤ j < first + count. The count is a multiple of 256."""
+        if count % COLUMNS:
+            raise ValueError(f"samples come in rows of {COLUMNS}")
+        values, errors = self.rows(np.arange(first, first + count, COLUMNS, dtype=np.int64), half)
+        return Sampled(values.ravel(), errors if isinstance(errors, float) else errors.ravel())
+
+    def rows(self, firsts: Integers, half: bool = False) -> Sampled:
+        """β·φ in a matrix, with a row of 256 samples from each of `firsts` on."""
+        if not -MOST_INDEX < firsts.min() <= firsts.max() < MOST_INDEX:
+            raise ArithmeticError("a frequency is outside the range of its rounding analysis")
+        return self._formula.rows(2 * firsts + int(half))
+
+    def logarithms(self, first: int, count: int, half: bool = False) -> tuple[Complexes, Floats]:
+        """L and its errors, which are infinite where doubles cannot tell 1 − βφ from zero."""
+        samples = self.at(first, count, half)
+        real = np.maximum(1 - samples.values.real, _LEAST_GAP)
+        imag = samples.values.imag.copy()
+        square = real * real + imag * imag
+        size = doubles.log(square) * -0.5
+        angle = doubles.arg(real, imag)
+        relative = (samples.errors + _LEAST_GAP) / np.sqrt(square)
+        from_the_transform = error_term(np.where(relative < RESOLVED, 1.01 * relative, np.inf))
+        rounding = error_term(UNIT * (8 + 9 * np.abs(size) + 21 * np.abs(angle)))
+        values = np.empty(count, dtype=np.complex128)
+        values.real = size
+        values.imag = angle
+        return values, from_the_transform + rounding
+
+    def ball(self, j: int, half: bool = False) -> acb:
+        """One sample of β·φ."""
+        return self._in_balls(2 * j + int(half))
+
+    def logarithm_ball(self, j: int, half: bool = False) -> acb:
+        """One sample of L."""
+        with precision(self._bits):
+            return -(1 - self.ball(j, half)).log()
+
+    def balls(self, first: int, count: int) -> Iterator[acb]:
+        """β·φ for first ≤ j < first + count, a multiple of 16. Finite walks share their phases."""
+        for start in range(first, first + count, BALL_COLUMNS):
+            with precision(self._bits):
+                if isinstance(self._formula, Waves):
+                    row = self._formula.row_in_balls(2 * start)
+                else:
+                    row = [self.ball(j) for j in range(start, start + BALL_COLUMNS)]
+            yield from row
+
+    def _in_balls(self, multiple: int) -> acb:
+        with precision(self._bits):
+            t = arb.pi() * ball(multiple / self.period)
+            return ball(self.discount) * self.arm.transform(acb(0.5, t))

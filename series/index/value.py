@@ -1,0 +1,85 @@
+"""The index V = e^−S: exactly where algebra gives it, and otherwise from the series."""
+
+from decimal import ROUND_CEILING
+from fractions import Fraction
+from typing import NamedTuple
+
+from keener.exact.laws.wiener_hopf import algebraic_index
+from keener.exact.numbers import decimals
+from keener.exact.numbers.algebraic import MAX_SECONDS, Algebraic
+from keener.exact.numbers.balls import precision
+from keener.exact.numbers.interval import UNIT, Interval
+
+from ..arms.arm import ArmLaw
+from ..arms.smoothed import smoothed
+from ..control.budget import Budget
+from ..control.work import Work
+from .choosing import sum_series
+from .spitzer import Series, Sums
+
+QUICK_DEGREE = 6  # closed forms up to this degree cost next to nothing
+
+
+class Index(NamedTuple):
+    value: Interval
+    work: Work
+
+
+def index(
+    arm: ArmLaw,
+    discount: Fraction,
+    bits: int,
+    budget: Budget,
+    name: str = "index",
+    smooth: Fraction = Fraction(0),
+    method: str | None = None,
+) -> Index:
+    """V to a relative error of about 2^−bits, of the arm smoothed by N(±ε, 2ε) if ε is given."""
+    if smooth and discount:
+        arm = smoothed(arm, smooth)
+    else:
+        diverges = arm.uninformative and discount == 1
+        exact = exact_index(arm, discount, QUICK_DEGREE) if method is None or diverges else None
+        if exact is not None and exact.rational is not None:
+            return Index(Interval.of(exact.rational), Work(name, "exact"))
+    sums = sum_series(Series(arm, discount), bits, budget, method)
+    with precision(sums.useful_bits(bits)):
+        return Index(Interval.exp(-sums.total) & UNIT, work_of(name, sums))
+
+
+def exact_index(
+    arm: ArmLaw, discount: Fraction, max_degree: int, seconds: float = MAX_SECONDS
+) -> Algebraic | None:
+    """V for a walk that moves one way only, or on a lattice with rational r."""
+    if discount == 0:
+        return Algebraic.of(Fraction(1))
+    if (reduction := arm.reduction(discount)) is None:
+        return None
+    law = reduction.law
+    moves_one_way = len({p > q for p, q in law.atoms}) < 2
+    if moves_one_way:
+        return Algebraic.of(reduction.scale * (1 - min(law.mass)))
+    found = algebraic_index(law.lattice, Fraction(1), max_degree, seconds) if law.lattice else None
+    return found and found.scaled(reduction.scale)
+
+
+def ratio_by_symmetry(
+    top: ArmLaw, bottom: ArmLaw, discount: Fraction, smooth: Fraction
+) -> Fraction | None:
+    """V(top)/V(bottom), where the two walks are the same but for the states or for idle steps."""
+    if top.same_law(bottom) or top.same_law(bottom.mirror()) or discount == 0:
+        return Fraction(1)
+    first = top.reduction(discount)
+    second = bottom.reduction(discount)
+    if not smooth and first and second and second.law in (first.law, first.law.mirror()):
+        return first.scale / second.scale if second.scale else None
+    return None
+
+
+def work_of(name: str, sums: Sums) -> Work:
+    tail = None
+    if sums.tail is not None:
+        with precision(32):
+            bound = Fraction(Interval.of(sums.tail.abs_upper()).upper)
+        tail = f"{decimals.rounded(bound, 2, ROUND_CEILING):e}"
+    return Work(name, sums.method, sums.terms, tail, sums.needs, sums.stand_in)

@@ -1,0 +1,152 @@
+"""The law of a finite maximum: simple bounds, and the methods that narrow them."""
+
+import math
+from fractions import Fraction
+
+from keener.exact.numbers.balls import ball, log, magnitude, precision
+from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.interval import UNIT, Interval
+
+from ...control.budget import Budget, OutOfTime
+from ...control.chooser import Run, choose
+from ...control.method import meeting_hypotheses
+from ...control.work import Work
+from ...factor.lundberg import lundberg, saddle
+from ...laws.law import StepLaw
+from ..factor import FactorContour
+from .cramer import CramerResidue, far_line
+from .erlang import ErlangFormula
+from .lattice import CircleMasses, ContourMasses
+from .overshoot import overshoot_allowance
+from .phases import RisingPhases
+from .problem import TailCurve, TailMethod, TailProblem
+from .roots import RootMasses
+from .trapezoid import TrapezoidSums
+from .zero import chance_of_zero
+
+TAIL_METHODS: tuple[type[TailMethod], ...] = (
+    ErlangFormula,
+    CircleMasses,
+    ContourMasses,
+    RootMasses,
+    RisingPhases,
+    TrapezoidSums,
+)
+
+_ROUGH_BITS = 8
+_ROUGH_SHARE = 0.15  # of the time, at most, for a rough P(M > 0)
+_ROUGH_SECONDS = 0.3
+_FAR_SHARE = 0.5  # of the time, at most, for Cramér's approximation
+_QUICK_SECONDS = 0.1  # a method that is so quick needs no help at far points
+_GRACE_SECONDS = 0.2  # to find γ, however late it is
+
+
+class FiniteMaximum:
+    """For a walk that drifts down and can rise. On a lattice, lengths are counted in spans."""
+
+    def __init__(self, law: StepLaw, budget: Budget) -> None:
+        """Raises OutOfTime if not even γ is found."""
+        if law.base and law.span is None:
+            raise InputError(
+                "the steps of this arm have neither a lattice nor a density, so P(M > x) and "
+                "percentiles are not computed; the other values of its walk are"
+            )
+        self.law = law.scaled(1 / law.span) if law.span else law
+        grace = Budget(max(budget.left, _GRACE_SECONDS))
+        self.saddle = saddle(self.law, grace)
+        self.bits = 64 + self.saddle.guard  # for the simple bounds
+        with precision(self.bits):
+            self.root = lundberg(self.law, self.saddle, grace)
+            if not self.root > 0:
+                raise OutOfTime
+            self.overshoot = overshoot_allowance(self.law, self.root)
+            least_phi = Interval.of(self.law.transform().real(self.saddle.c))
+        self.above_zero = UNIT & Interval(Fraction(0), least_phi.upper)  # as G ≤ L(c)
+        self.run: Run[TailCurve] | None = None
+        self.served = Interval.of(0)  # the points that the run was for
+        self.far_run: Run[TailCurve] | None = None  # it serves all points
+        self.refine_zero(_ROUGH_BITS, budget.share(_ROUGH_SHARE).at_most(_ROUGH_SECONDS))
+
+    def refine_zero(self, bits: int, budget: Budget) -> Work:
+        """Narrow P(M > 0)."""
+        if (chance := chance_of_zero(self.law, bits + self.bits)) is not None:
+            self.above_zero &= 1 - chance
+            return Work("tail", "exact")
+        runs, needs, _ = choose([FactorContour(self.law, Budget(math.inf), order=0)], bits, budget)
+        for run in runs:
+            with precision(run.bits + self.bits):
+                self.above_zero &= Interval.of(-(-run.result.upper[0]).expm1())
+        return Work("tail", runs[-1].method.name if runs else "bounds", needs=needs)
+
+    def refine_far(self, points: Interval, evaluations: int, bits: int, budget: Budget) -> Work:
+        """Cramér's approximation, where the other methods are slow. It may leave near points."""
+        problem = self.problem(points, evaluations)
+        methods = meeting_hypotheses(TAIL_METHODS, problem)
+        if self.law.span or any(method.cost(bits) < _QUICK_SECONDS for method in methods):
+            return self._work()
+        share = budget.share(_FAR_SHARE)
+        try:
+            line = far_line(problem, share.at_most(_ROUGH_SECONDS))
+        except OutOfTime:
+            return self._work()
+        if line is None:
+            return self._work()
+        goal = min(bits, line.bits_at(problem.farthest, self.root)) + 2
+        if goal > problem.known_bits + 2:
+            runs = choose([CramerResidue(problem, line)], goal, share).runs
+            self.far_run = runs[-1] if runs else self.far_run
+        return self._work()
+
+    def refine(self, points: Interval, evaluations: int, bits: int, budget: Budget) -> Work:
+        """Set up for so many evaluations among these points."""
+        problem = self.problem(points, evaluations)
+        runs, needs, stand_in = choose(meeting_hypotheses(TAIL_METHODS, problem), bits, budget)
+        if runs:
+            self.run = runs[-1]
+            self.served = points
+        return self._work(needs, stand_in)
+
+    def _work(self, needs: float | None = None, stand_in: bool = False) -> Work:
+        run = self.run or self.far_run
+        return Work("tail", run.method.name if run else "bounds", needs=needs, stand_in=stand_in)
+
+    def problem(self, points: Interval, evaluations: int) -> TailProblem:
+        nearest = Fraction(points.lower)
+        farthest = Fraction(points.upper)
+        known = 0
+        if isinstance(self.overshoot, Fraction):
+            with precision(64):
+                known = max(-magnitude(self.root * ball(self.overshoot)), 0)
+        return TailProblem(
+            self.law, self.saddle, self.root, self.above_zero, known, nearest, farthest, evaluations
+        )
+
+    def tail(self, x: Fraction) -> Interval:
+        """P(M > x) for x ≥ 0, from all that is known."""
+        found = self.simple_tail(x)
+        for run in (self.far_run, self.run if x in self.served else None):
+            if run:
+                with precision(run.method.working_bits(run.bits)):
+                    found &= Interval.of(run.result.at(x))
+        return found
+
+    def simple_tail(self, x: Fraction) -> Interval:
+        """e^(−γ(x + b)) ≤ P(M > x) ≤ min(e^(−γx), P(M > 0)), for the overshoot b."""
+        with precision(self.bits):
+            upper = Interval.exp(-self.root * ball(x)).upper
+            lower: Fraction | float = Fraction(0)
+            if isinstance(self.overshoot, Fraction):
+                lower = Interval.exp(-self.root * ball(x + self.overshoot)).lower
+        found = Interval(lower, min(upper, self.above_zero.upper))
+        return found if x else found & self.above_zero
+
+    def simple_percentile(self, chance: Fraction) -> Interval:
+        """The least x with P(M > x) ≤ chance, by the same bounds."""
+        if self.above_zero.upper <= chance:
+            return Interval.of(0)
+        with precision(self.bits):
+            by_lundberg = Interval.of(-log(chance) / self.root)
+        lower = Fraction(max(0, (by_lundberg - self.overshoot).lower))
+        if self.law.span:
+            return Interval(Fraction(math.ceil(lower)), Fraction(math.ceil(by_lundberg.upper)))
+        return Interval(lower, by_lundberg.upper)

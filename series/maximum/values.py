@@ -1,0 +1,199 @@
+"""The ladder heights and the maximum M of a walk with any step law; see docs/methods/walks.md."""
+
+import math
+from collections.abc import Collection
+from fractions import Fraction
+from typing import NamedTuple
+
+from keener.exact.numbers.balls import ball, magnitude, precision
+from keener.exact.numbers.interval import NONNEGATIVE, Interval
+
+from ..control.budget import Budget, OutOfTime
+from ..control.chooser import Choice, choose
+from ..control.method import meeting_hypotheses
+from ..control.work import Work
+from ..factor.lundberg import Saddle, lundberg
+from ..laws.law import StepLaw
+from ..laws.piece import CountStep
+from .cones import FactorCones
+from .factor import FactorContour, LadderFactor
+from .moments import ORDERS, cramer, from_factor, never_rising, simple_bounds
+from .roots import FactorRoots
+
+# The power of a length that each value is.
+_DIMENSIONS = {
+    "max_zero": 0,
+    "max_mean": 1,
+    "max_variance": 2,
+    "lundberg": -1,
+    "cramer": 0,
+    **{f"up_moment_{k}": k for k in ORDERS},
+    "up_rho": 1,
+    **{f"down_moment_{k}": k for k in ORDERS},
+    "down_rho": 1,
+}
+KEYS = tuple(_DIMENSIONS)
+
+_WITHOUT_CONSTANT = {"max_mean", "max_variance", "down_rho"}  # these do not need A₊(0)
+_OF_RISING = {"max_mean", "max_variance", *(f"up_moment_{k}" for k in ORDERS)}
+_SPARE_BITS = 64
+_LEAST_SECONDS = 0.05  # for the simple bounds, however late it is
+_LARGE_MEAN = 10  # of a geometric count, whose ring is then thin
+_MANY_BITS = 200  # that a rare rise or a weak drift adds to those asked for
+_MANY_RADIANS = 500  # a path on which φ turns so far takes seconds
+
+
+class WalkValues(NamedTuple):
+    """Each key that was wanted has a value, or a reason why it is `undefined`.
+
+    If the bits were out of reach because of the law's form, the `obstacle` says what it is.
+    """
+
+    values: dict[str, Interval]
+    undefined: dict[str, str]
+    work: list[Work]
+    obstacle: str | None = None
+
+
+def undefined_keys(law: StepLaw) -> dict[str, str]:
+    """The keys that have no value for this law, with the reason."""
+    reasons = {}
+    if law.rises and law.drift >= 0:
+        reasons["max_variance"] = "the maximum is infinite, since the drift is not negative"
+    if not law.rises or law.drift < 0:
+        reasons["up_rho"] = "the walk may never rise above 0"
+    if not law.falls or law.drift > 0:
+        reasons["down_rho"] = "the walk may never fall below 0"
+    if not (law.rises and law.falls and law.drift):
+        cause = "has no drift" if law.rises and law.falls else "does not move both ways"
+        reasons["lundberg"] = reasons["cramer"] = f"the walk {cause}, so φ = 1 only at 0"
+    return reasons
+
+
+def maximum_and_heights(
+    law: StepLaw, bits: int, budget: Budget, wanted: Collection[str] = KEYS
+) -> WalkValues:
+    """To about `bits` relative to each value, or else the best that the budget allows."""
+    undefined = {key: reason for key, reason in undefined_keys(law).items() if key in wanted}
+    keys = [key for key in KEYS if key in wanted and key not in undefined]
+    known = {}
+    if law.rises and law.drift >= 0:
+        known = {"max_zero": Interval.of(0), "max_mean": Interval.of(math.inf)}
+    # We work on the walk that does not drift up, and on a lattice in its own units.
+    mirrored = law.drift > 0
+    span = law.span or Fraction(1)
+    standard = law.scaled((-1 if mirrored else 1) / span)
+    names = {key: _mirror(key) if mirrored else key for key in keys if key not in known}
+    found = _standard_values(standard, bits, budget, set(names.values()))
+    with precision(bits + _SPARE_BITS):
+        length = law.unit() * span
+    for key, name in names.items():
+        known[key] = _in_units(found.values[name], length, _DIMENSIONS[key])
+    return found._replace(values={key: known[key] for key in keys}, undefined=undefined)
+
+
+def _mirror(key: str) -> str:
+    return key.replace("up_", "down_") if key.startswith("up_") else key.replace("down_", "up_")
+
+
+def _in_units(value: Interval, length: Interval, dimension: int) -> Interval:
+    factor = length if dimension > 0 else 1 / length
+    return math.prod([factor] * abs(dimension), start=value)
+
+
+def _standard_values(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> WalkValues:
+    if not keys:
+        return WalkValues({}, {}, [Work("walk", "exact")])
+    if not law.rises:
+        with precision(bits + _SPARE_BITS):
+            exact = {key: value & NONNEGATIVE for key, value in never_rising(law).items()}
+        return WalkValues(exact, {}, [Work("walk", "exact")])
+    try:
+        return _by_contour(law, bits, budget, keys)
+    except OutOfTime:  # before a path was found
+        with precision(_SPARE_BITS):
+            bounds = simple_bounds(law, NONNEGATIVE)
+        return WalkValues(bounds, {}, [Work("walk", "bounds", needs=2 * _LEAST_SECONDS)])
+
+
+def _by_contour(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> WalkValues:
+    set_up = Budget(max(budget.left, _LEAST_SECONDS))
+    method = FactorContour(law, set_up)
+    root = None
+    exponent = NONNEGATIVE
+    if isinstance(method.start, Saddle):
+        with precision(method.working_bits(bits)):
+            root = lundberg(law, method.start, set_up.share(1 if keys == {"lundberg"} else 0.25))
+            exponent = Interval.of(root)
+    choice = _choose(method, bits, budget, keys - {"lundberg"})
+    reached = bits
+    if choice.needs is not None and not _rises_too_rarely(method):
+        reached = max([_SPARE_BITS, *(run.bits for run in choice.runs)])
+    with precision(method.working_bits(reached)):
+        factor = method.crude()
+        for run in choice.runs:
+            factor = run.result.narrowed(factor)
+        found = from_factor(law, factor)
+        bounds = simple_bounds(law, exponent)
+        if root is not None:
+            found["cramer"] = cramer(law, factor, root)
+    values = {key: bound & found.get(key, bound) for key, bound in bounds.items()}
+    name = choice.runs[-1].method.name if choice.runs else "bounds"
+    obstacle = None if choice.needs is None else _obstacle(method, bits)
+    return WalkValues(values, {}, [Work("walk", name, needs=choice.needs)], obstacle)
+
+
+def _choose(
+    method: FactorContour, bits: int, budget: Budget, keys: set[str]
+) -> Choice[LadderFactor]:
+    """Where the whole contour may be slow, M's cumulants get the time that it leaves."""
+    if not keys:
+        return Choice([])
+    if _rises_too_rarely(method):  # the crude factor gives all that can be written
+        return Choice([], math.inf if keys & _OF_RISING else None)
+    methods = [*meeting_hypotheses([FactorRoots, FactorCones], method), method]
+    if not (method.law.drift and method.path.oscillates and keys & _WITHOUT_CONSTANT):
+        return choose(methods, bits, budget)
+    if keys <= _WITHOUT_CONSTANT:
+        return choose([*methods, method.for_cumulants()], bits, budget)
+    whole = choose(methods, bits, budget.share(0.75))
+    if whole.needs is None:
+        return whole
+    return whole._replace(runs=whole.runs + choose([method.for_cumulants()], bits, budget).runs)
+
+
+def _rises_too_rarely(method: FactorContour) -> bool:
+    """Whether L(c) is so small that an Interval's lower end is 0."""
+    with precision(_SPARE_BITS):
+        return isinstance(method.start, Saddle) and Interval.of(method.start.size).lower == 0
+
+
+def _obstacle_to_cones(method: FactorContour, step: CountStep) -> str | None:
+    with precision(_SPARE_BITS):
+        if step.trials and step.trials < 0 and step.mean() > _LARGE_MEAN * ball(-step.trials):
+            return "the geometric count has a large mean"
+    if isinstance(method.start, Saddle) and magnitude(method.start.size) < -_MANY_BITS:
+        return "the walk very seldom crosses 0 against its drift"
+    return "the drift is very weak" if 3 * method.octaves > _MANY_BITS else None
+
+
+def _obstacle(method: FactorContour, bits: int) -> str | None:
+    if _rises_too_rarely(method):
+        return "the chance that the walk ever crosses 0 against its drift is too small to write"
+    if method.law.drift and (step := method.law.as_count()):
+        return _obstacle_to_cones(method, step)
+    path = method.path
+    end = method.choose_end(bits)
+    is_long = path.radians(bits, end) > _MANY_RADIANS
+    if path.periodic:
+        return "the steps spread over many multiples of their common divisor" if is_long else None
+    if path.oscillates and (is_long or end is None):
+        return (
+            "the discrete and uniform pieces move both ways, and the continuous ones smooth them "
+            "too little"
+        )
+    if is_long:
+        return "the pieces have very different scales"
+    if not (path.lean or path.is_normal) and sum(piece.power for piece in method.law.pieces) < 1:
+        return "the shapes of the gamma pieces are very small"
+    return None

@@ -1,0 +1,1 @@
+"""Arithmetic with proved errors that the libraries lack."""
