@@ -17,8 +17,9 @@ from keener.formats.pomdp.writer import export
 from keener.model.experiment import Experiment
 from keener.model.families.categorical import Bernoulli, Categorical
 from keener.model.families.continuous import Exponential, Gamma, Normal
-from keener.model.families.counting import Binomial, Geometric, Poisson
+from keener.model.families.counts import Binomial, Geometric, Poisson
 from keener.model.families.lattice import Lattice
+from keener.model.families.negbin import NegativeBinomial
 from keener.model.problem import Problem, feldman
 from keener.model.steps.steps import Steps
 from keener.plots import plot_convergence, plot_errors, plot_risk, plot_tail, plot_threshold
@@ -69,6 +70,7 @@ __all__ = [
     "Judgement",
     "Lattice",
     "Line",
+    "NegativeBinomial",
     "Normal",
     "NormalRange",
     "OutOfReach",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Protocol
@@ -45,6 +45,13 @@ class Odds:
         raise InputError("this outcome is impossible under both states")
 
     @classmethod
+    def of_trials(
+        cls, p: Fraction, q: Fraction, successes: Fraction | int, failures: Fraction | int
+    ) -> Odds:
+        """After trials whose chance of success is p under θ1, and q under θ2."""
+        return cls.product([cls.of(p, q, successes), cls.of(1 - p, 1 - q, failures)])
+
+    @classmethod
     def product(cls, factors: Iterable[Odds]) -> Odds:
         powers: dict[Fraction | Base, Fraction] = {}
         exponent = Fraction(0)
@@ -57,6 +64,20 @@ class Odds:
             for base, power in factor.powers:
                 powers[base] = powers.get(base, Fraction(0)) + power
         return cls(tuple((b, power) for b, power in powers.items() if power), exponent, certain)
+
+    def __pow__(self, power: Fraction | int) -> Odds:
+        """For a power that is positive, if a state is certain."""
+        powers = tuple((base, own * power) for base, own in self.powers)
+        return Odds(powers, self.exponent * power, self.certain)
+
+    def sign(self) -> int:
+        """The sign of the logarithm, which must not be zero."""
+        bits = 64
+        while True:
+            with precision(bits):
+                if not (logarithm := self.log()).contains(0):
+                    return 1 if logarithm > 0 else -1
+            bits *= 2
 
     def log(self) -> arb:
         logs = (
@@ -78,14 +99,10 @@ class Odds:
 
     def rational(self) -> Fraction | None:
         """The value, where it is plainly rational and of moderate size."""
-        bases = [base for base, _ in self.powers if isinstance(base, Fraction)]
-        if self.exponent or len(bases) < len(self.powers):
+        if self.exponent or len(self.rational_bases) < len(self.powers):
             return None
-        members = coprime_base(bases)
-        powers = [Fraction(0)] * len(members)
-        for base, (_, power) in zip(bases, self.powers, strict=True):
-            vector = exponents(base, members) or ()
-            powers = [old + power * step for old, step in zip(powers, vector, strict=True)]
+        members = coprime_base(self.rational_bases)
+        powers = self.coordinates(members)
         pairs = [(Fraction(m), power) for m, power in zip(members, powers, strict=True) if power]
         expanded_bits = sum(height(m) * max(abs(x.numerator), x.denominator) for m, x in pairs)
         if expanded_bits > _MAX_EXPANDED_BITS:
@@ -97,3 +114,18 @@ class Odds:
                 return None
             value *= Fraction(root) ** power.numerator
         return value
+
+    @property
+    def rational_bases(self) -> list[Fraction]:
+        return [base for base, _ in self.powers if isinstance(base, Fraction)]
+
+    def coordinates(self, members: Sequence[int]) -> list[Fraction]:
+        """The power of each member of a coprime base. All our own bases must be rational."""
+        powers = [Fraction(0)] * len(members)
+        for base, (_, power) in zip(self.rational_bases, self.powers, strict=True):
+            vector = exponents(base, members) or ()
+            powers = [old + power * step for old, step in zip(powers, vector, strict=True)]
+        return powers
+
+
+E = Odds(exponent=Fraction(1))

@@ -1,17 +1,21 @@
-"""What a family of experiments declares: typed parameters, a walk, and its outcomes' evidence."""
+"""What a family of experiments declares: typed parameters, a law, and its outcomes' evidence."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import Enum, auto
+from fractions import Fraction
 from typing import Any, ClassVar, Self
 
 from keener.exact.numbers.errors import InputError, quoted
+from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
 from keener.series.arms.arm import ArmLaw
+from keener.series.arms.family import family_arm
 from keener.series.arms.listed import Scores
+from keener.series.laws.law import StepLaw
 
 
 class Kind(Enum):
@@ -41,7 +45,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def evidence(self, outcome: object) -> Odds:
-        """The likelihood ratio of one outcome."""
+        """Return the likelihood ratio of one outcome, as a user gives it."""
 
     def mirror(self) -> Self:
         """The experiment with the two states exchanged."""
@@ -74,6 +78,33 @@ class Experiment(ABC):
     def __repr__(self) -> str:
         arguments = ", ".join(f"{key}={value!r}" for key, value in self.parameters().items())
         return f"{type(self).__name__}({arguments})"
+
+
+class ExponentialFamily(Experiment):
+    """Two laws whose log-likelihood ratio is linear in the outcome. All else follows from them."""
+
+    theta1: Fraction
+    theta2: Fraction
+
+    @abstractmethod
+    def outcome_law(self, theta: Fraction) -> StepLaw:
+        """Return the law of an outcome, where the parameter is `theta`."""
+
+    @abstractmethod
+    def read_outcome(self, outcome: object) -> Fraction | int:
+        """Return an outcome as a value of that law, or raise InputError."""
+
+    @abstractmethod
+    def likelihood_ratio(self, y: Fraction | int) -> Odds:
+        """Return the density under θ1 over that under θ2, by a formula that serves 0 and 1."""
+
+    @cached_property
+    def law(self) -> ArmLaw:  # type: ignore[override]
+        first, second = map(self.outcome_law, (self.theta1, self.theta2))
+        return family_arm(first, second, self.likelihood_ratio)
+
+    def evidence(self, outcome: object) -> Odds:
+        return self.likelihood_ratio(self.read_outcome(outcome))
 
 
 def experiment(value: object, field: str) -> Experiment:

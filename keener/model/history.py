@@ -54,14 +54,9 @@ def posterior_odds(problem: Problem, prior: Fraction, pulls: Sequence[Pull]) -> 
             with located(f"history, pull {pull.place}: "):
                 evidence[key] = problem.arm(pull.arm).evidence(pull.outcome)
         repeats[key] += pull.repeats
-    factors = (_power(odds, repeats[key]) for key, odds in evidence.items())
+    factors = (odds ** repeats[key] for key, odds in evidence.items())
     with located("history: "):
         return Odds.product([Odds.of(prior, 1 - prior), *factors])
-
-
-def _power(odds: Odds, count: int) -> Odds:
-    powers = tuple((base, power * count) for base, power in odds.powers)
-    return Odds(powers, odds.exponent * count, odds.certain)
 
 
 def _entries(history: Any) -> Iterable[tuple[int, Any]]:

@@ -24,7 +24,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import seconds
 from keener.results.report import Report
 from keener.series.arms.arm import ArmLaw
-from keener.series.arms.continuous import NormalWalk
+from keener.series.arms.family import normal_arm
 from keener.series.bandit import probability_of
 from keener.series.control.budget import Budget
 from keener.series.control.work import Work
@@ -125,11 +125,11 @@ class NormalRange(ArmRange):
 
     def weakest(self) -> ArmLaw:
         first, second = self._closest()
-        return NormalWalk.of(((first - second) / self.spans["sd"].high) ** 2)
+        return normal_arm(((first - second) / self.spans["sd"].high) ** 2)
 
     def strongest(self) -> list[ArmLaw]:
         distance = max(abs(first - second) for first, second in self._corners())
-        return [NormalWalk.of((distance / self.spans["sd"].low) ** 2)]
+        return [normal_arm((distance / self.spans["sd"].low) ** 2)]
 
 
 RANGES: dict[str, Callable[..., ArmRange]] = {"bernoulli": BernoulliRange, "normal": NormalRange}

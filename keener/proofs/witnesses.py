@@ -16,6 +16,7 @@ from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers import decimals
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.balls import floor, midpoint, precision
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import height, text
 from keener.model.experiment import Experiment
@@ -83,6 +84,8 @@ WitnessPlan: TypeAlias = Callable[[CheckedArm, float], Witness]
 
 def as_checked(arm: Experiment) -> dict[str, Any]:
     """Only the keys that the checker reads. Labels and mirroring do not change an index."""
+    if arm.family not in KEYS:
+        raise InputError(f"certificates cover {', '.join(KEYS)} arms, not {arm.family} ones")
     read = {"family", *KEYS[arm.family]}
     return {key: value for key, value in arm_to_dict(arm).items() if key in read}
 

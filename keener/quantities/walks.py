@@ -16,6 +16,7 @@ from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Option, Option
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
+from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
 from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail import percentiles, tail
@@ -75,9 +76,9 @@ def stated_walk(problem: Problem, **options: Any) -> StatedWalk:
 
 def law_of(problem: Problem, stated: StatedWalk) -> StepLaw:
     if stated.steps is None:
-        walk = problem.arm("A").law
+        arm = problem.arm("A").law
         with located("A: "):
-            return StepLaw.of_arm(walk, 1 if stated.state == "theta1" else 2)
+            return step_under(arm, 1 if stated.state == "theta1" else 2)
     return sum_of(stated.steps).law()
 
 
@@ -98,21 +99,21 @@ def _ask(
         *_keys(TAIL_KEY, list(map(decimals.shortest, stated.tail_at))),
         *_keys(PERCENTILE_KEY, list(map(percent, stated.percentile))),
     )
-    arm = {} if stated.steps else {"A": arm_to_dict(problem.arm("A"))}
-    inputs = arm | {WALK: stated.to_dict()}
+    arm = None if stated.steps else problem.arm("A").law
+    inputs = ({"A": arm_to_dict(problem.arm("A"))} if arm else {}) | {WALK: stated.to_dict()}
     notes = _notes(law, undefined) if output is None else []
     latest: WalkValues | None = None
 
     def constants(bits: int, budget: Budget) -> WalkValues:
         """Beside what was asked for they run once, and their shortfall stops nothing."""
         if not asked:
-            return maximum_and_heights(law, bits, budget, others)
+            return maximum_and_heights(law, bits, budget, others, arm)
         if not others:
             return WalkValues({}, {}, [], None)
         if latest is not None:
             return latest
         share = budget.share(1 / 2).at_most(_SECONDS_IN_PASSING)
-        found = maximum_and_heights(law, bits + _BITS_IN_PASSING, share, others)
+        found = maximum_and_heights(law, bits + _BITS_IN_PASSING, share, others, arm)
         return found._replace(work=[replace(entry, needs=None) for entry in found.work])
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
@@ -172,14 +173,14 @@ def _has_ties(problem: Problem, options: Options, output: str) -> bool:
 def _is_on_a_lattice(problem: Problem) -> bool:
     if problem.walk and problem.walk.steps:
         return sum_of(problem.walk.steps).is_discrete
-    return StepLaw.of_arm(problem.arm("A").law, 1).span is not None
+    return step_under(problem.arm("A").law, 1).span is not None
 
 
 def _has_a_quick_contour(problem: Problem) -> bool:
     """Off a lattice, jumps of the law on both sides of 0 may slow it."""
     if not (problem.walk and problem.walk.steps) or _is_on_a_lattice(problem):
         return True
-    jumps = sum_of(problem.walk.steps).law().exponents()
+    jumps = sum_of(problem.walk.steps).law().exponential_type()
     return jumps.low.lower >= 0 or jumps.high.upper <= 0
 
 

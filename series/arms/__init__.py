@@ -1,1 +1,1 @@
-"""Step laws, as the methods see them."""
+"""Arms, as the methods see them: the law of the log-likelihood ratio under each state."""

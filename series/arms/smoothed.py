@@ -1,4 +1,4 @@
-"""A walk whose steps get independent noise N(±ε, 2ε); see docs/methods/smoothing.md."""
+"""An arm whose steps get independent noise N(±ε, 2ε); see docs/methods/smoothing.md."""
 
 from __future__ import annotations
 
@@ -10,21 +10,19 @@ from flint import acb, arb
 from keener.exact.numbers.balls import ball
 
 from .arm import ArmLaw
-from .continuous import NormalWalk
+from .family import normal_arm
 
 
 def smoothed(arm: ArmLaw, noise: Fraction) -> ArmLaw:
-    """The walk with the noise ε > 0. It is normal if the walk is, or if the walk stands still."""
-    if arm.uninformative:
-        return NormalWalk(2 * noise)
-    if isinstance(arm, NormalWalk):
-        return NormalWalk(arm.variance + 2 * noise)
+    """The arm with the noise ε > 0. It is normal if the arm is, or if the arm stands still."""
+    if arm.uninformative or arm.normal_variance:
+        return normal_arm((arm.normal_variance or 0) + 2 * noise)
     return SmoothedArm(arm, noise)
 
 
 @dataclass(frozen=True)
 class SmoothedArm(ArmLaw):
-    """The noise multiplies the `plain` walk's φ(s) by e^(−εs(1−s))."""
+    """The noise multiplies the `plain` arm's φ(s) by e^(−εs(1−s))."""
 
     plain: ArmLaw
     noise: Fraction
@@ -33,12 +31,16 @@ class SmoothedArm(ArmLaw):
         return SmoothedArm(self.plain.mirror(), self.noise)
 
     @property
+    def unsmoothed(self) -> ArmLaw:
+        return self.plain
+
+    @property
     def reveals(self) -> bool:
         return self.plain.reveals
 
     @property
-    def may_tie(self) -> bool:
-        return False
+    def has_density(self) -> bool:
+        return True
 
     @property
     def transform_terms(self) -> int:

@@ -15,8 +15,7 @@ from flint import acb, arb, ctx
 from keener.exact.numbers.balls import ball, magnitude, precision
 
 from ..control.budget import Budget
-from ..laws.law import StepLaw
-from ..laws.transform import StepTransform
+from ..laws.law import StepLaw, StepTransform
 
 _FIRST_BITS = 96
 _SURE_BITS = 32
@@ -62,7 +61,7 @@ def saddle(law: StepLaw, budget: Budget) -> Saddle:
 def disc(law: StepLaw, budget: Budget) -> ZeroDisc:
     """If |φ| ≤ B for |s| ≤ b, the terms past s² sum to at most 2B|s|³/b³ for |s| ≤ b/2."""
     scale = natural_scale(law)
-    means = sum(abs(piece.log_taylor(2)[1]).upper for piece in law.pieces)
+    means = sum(abs(piece.cgf_series(2)[1]).upper for piece in law.pieces)
     cancelled = max(math.ceil(means).bit_length() + magnitude(scale), 0)
     bits = _FIRST_BITS + cancelled
     while (found := _bounded_circle(law, scale, bits, budget)) is None:

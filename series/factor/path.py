@@ -17,9 +17,8 @@ from keener.exact.numbers.balls import ball, error_term, magnitude, precision, w
 
 from ..control.budget import Budget
 from ..control.prices import Price, length
-from ..laws.densities import NormalPiece
-from ..laws.law import StepLaw
-from ..laws.transform import StepTransform, is_off_the_cut
+from ..laws.law import StepLaw, StepTransform
+from ..laws.piece import log1p
 from ..numerics.quadrature import Integrand, integrate
 from .lundberg import Saddle, ZeroDisc
 
@@ -53,12 +52,12 @@ class Path:
         self.discount = discount
         self.c = start.c if isinstance(start, Saddle) else arb(0)
         self.nearest = start.c if isinstance(start, Saddle) else start.radius  # to the pole at 0
-        self.is_normal = any(isinstance(piece, NormalPiece) for piece in law.pieces)
+        self.is_normal = any(piece.normal_variance for piece in law.pieces)
         self._planning_bits = _PLANNING_BITS + start.guard
         self._samples: list[tuple[arb, arb]] = []
         with precision(self._planning_bits):
             self.tolerance = start.size.min(arb(1)).mid() if isinstance(start, Saddle) else arb(1)
-            decaying = [p for p in law.pieces if p.power or isinstance(p, NormalPiece)]
+            decaying = [p for p in law.pieces if p.decay_order or p.normal_variance]
             others = [p for p in law.pieces if p not in decaying]
             self._decaying = StepTransform(decaying)
             self._others_at_c = ball(discount) * StepTransform(others).real(self.c)
@@ -69,12 +68,12 @@ class Path:
             self.corner = 2 * self.nearest
             if self.lean:
                 self._choose_corner()
-            low, high = law.exponents()
+            low, high = law.exponential_type()
             self.oscillates = not self.lean and (low.lower < 0 or high.upper > 0)
 
     def _choose_lean(self) -> tuple[Fraction, arb]:
         """d Re s/d Im s on the ray, and a rate at which that makes the exponentials fall."""
-        low, high = self.law.exponents()
+        low, high = self.law.exponential_type()
         steepness = Fraction(1, 2) if self.is_normal else Fraction(1)
         if self.law.span is None and low.lower >= 0 and high.upper > 0:
             return -steepness, ball(steepness * Fraction(low.lower))
@@ -237,7 +236,7 @@ class Path:
 
 def _logarithm(value: acb) -> acb:
     """−Log(1 − value), unless the ball meets its cut."""
-    return -(-value).log1p() if is_off_the_cut(value) else acb("nan")
+    return -log1p(-value)
 
 
 def _logarithm_in_disc(value: acb) -> acb:

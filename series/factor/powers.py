@@ -35,8 +35,8 @@ class Powers:
     @staticmethod
     def of(law: StepLaw) -> Powers | None:
         """None unless φ is a short sum of that form, with m > 0."""
-        factors = [f for piece in law.pieces if (f := piece.exponentials(_MOST_TERMS))]
-        uniforms = int(sum(piece.power for piece in law.pieces))
+        factors = [f for piece in law.pieces if (f := piece.as_exponential_sum(_MOST_TERMS))]
+        uniforms = int(sum(piece.decay_order for piece in law.pieces))
         if len(factors) < len(law.pieces) or not uniforms:
             return None
         powers = Powers(factors, uniforms)

@@ -1,41 +1,34 @@
-"""What a formula for β·φ(1/2 + it) provides, and the two that serve many families."""
+"""Formulas for β·φ(1/2 + it) in doubles, with proved errors; see docs/methods/sampling.md."""
 
 import itertools
 import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from fractions import Fraction
 
 import numpy as np
 from flint import acb, acb_mat, arb
 
-from keener.exact.numbers.balls import error_term
+from keener.exact.numbers.balls import ball, error_term
 from keener.exact.numbers.locks import cached_property
 
-from ..arms.listed import Step
+from ..arms.arm import ArmLaw, Step
+from ..arms.family import normal_arm
+from ..laws.count import Count
+from ..laws.piece import Cgf
 from ..numerics import doubles
-from ..numerics.doubles import UNIT, Complexes, Floats, Integers, Phases
+from ..numerics.discs import Discs
+from ..numerics.doubles import UNIT, Angles, Floats, Integers, Phases
 
 COLUMNS = 256  # the samples of a row in doubles
 BALL_COLUMNS = 16  # and of a row in balls
-TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
-MOST_DECAY = 80.0  # 4·e^−80 < TINY
 
+_TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
+_NEGLIGIBLE_DECAY = 40  # e^−40 < u/16
+_MOST_LISTED_TRIALS = 128  # with more, the centred formula is right of its logarithm's cut
+_WIDEST = 1e-4  # of the first sample of a formula that is worth using
 _ACROSS = 2 * np.arange(COLUMNS, dtype=np.int64)
-
-
-class Sampled(NamedTuple):
-    """Doubles, and bounds on their distance from the truth: one for each, or one for all."""
-
-    values: Complexes
-    errors: Floats | float
-
-    def times(self, other: "Sampled") -> "Sampled":
-        """The product, where both true values have a modulus of at most 1."""
-        inherited = error_term(self.errors + other.errors * (1 + self.errors))
-        rounding = error_term(3 * UNIT * (1 + self.errors) * (1 + other.errors))
-        return Sampled(self.values * other.values, 1.001 * (inherited + rounding))
 
 
 class Formula(ABC):
@@ -45,8 +38,55 @@ class Formula(ABC):
     """
 
     @abstractmethod
-    def rows(self, starts: Integers) -> Sampled:
-        """One row for each start, at J = start, start + 2, …, start + 510."""
+    def rows(self, starts: Integers) -> Discs:
+        """Return one row for each start, at J = start, start + 2, …, start + 510."""
+
+
+def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
+    """β·φ(1/2 + it) at t = 2π·J·unit, if the arm has a form that runs on doubles."""
+    beta = ball(discount)
+    if steps := arm.steps():
+        return Waves([Step(size, beta * weight) for size, weight in steps], unit)
+    height = beta * arm.transform(acb(0.5)).real
+    if abs(height) < _TINY:
+        return Negligible()
+    if arm.noise:
+        plain = formula_for(arm.unsmoothed, discount, unit)
+        noise = formula_for(normal_arm(2 * arm.noise), Fraction(1), unit)
+        return plain and noise and Product(plain, noise)
+    if arm.counts:
+        return _of_count(arm, arm.counts[1], height, unit)
+    cgf = arm.cgf()
+    return _checked(FromCgf(cgf, beta, unit)) if cgf else None
+
+
+def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
+    """A step is `spacing`·(K − slope), and at Re s = 1/2 the count K is tilted by half a step."""
+    law = arm.step_law()
+    step = law.as_count()
+    assert step is not None
+    spacing = ball(step.unit) * law.base.log()
+    first = -spacing * step.slope.ball()  # the step at K = 0
+    normaliser = 1 + ball(count.chance) * (spacing / 2).expm1()
+    mean = ball(count.mean) * (spacing / 2).exp() / normaliser
+    p, q = mean / ball(count.trials or 1), ball(1 - count.chance) / normaliser
+    if (n := count.most) and n <= _MOST_LISTED_TRIALS:
+        masses = (arb(n).bin(k) * p**k * q ** (n - k) for k in range(n + 1))
+        return Waves([Step(first + k * spacing, height * m) for k, m in enumerate(masses)], unit)
+    angles = Angles(spacing * unit)
+    if count.trials and count.trials < 0:
+        factor: Formula = NegativeBinomialFactor(ball(count.trials), p, angles)
+        return _checked(Product(Waves([Step(first, height)], unit), factor))
+    drift = Waves([Step(first * unit + mean * angles.turn, height)], arb(1))
+    return _checked(Product(drift, CentredCount(mean, (p, q) if count.most else None, angles)))
+
+
+def _checked(formula: Formula) -> Formula:
+    """Vast parameters overflow, or leave no digit."""
+    with np.errstate(all="ignore"):
+        if not np.ravel(formula.rows(np.array([0])).rad)[0] < _WIDEST:
+            raise ArithmeticError("a parameter is outside the range of doubles")
+    return formula
 
 
 class Waves(Formula):
@@ -61,11 +101,11 @@ class Waves(Formula):
         self._phases = Phases(self._turns)
         self._weights = doubles.to_floats(step.weight for step in steps)
         mass = math.fsum(self._weights.tolist())
-        self._error = error_term((3 * len(steps) + 15) * UNIT * mass + TINY)
+        self._error = error_term((3 * len(steps) + 15) * UNIT * mass + _TINY)
 
-    def rows(self, starts: Integers) -> Sampled:
+    def rows(self, starts: Integers) -> Discs:
         down = (self._weights * self._phases.at(starts)).view(np.float64)
-        return Sampled(doubles.product(down, self._across).view(np.complex128), self._error)
+        return Discs(doubles.product(down, self._across).view(np.complex128), self._error)
 
     @cached_property
     def _across(self) -> Floats:
@@ -91,13 +131,95 @@ class Waves(Formula):
         return acb_mat([powers(acb(4 * turn).exp_pi_i()) for turn in self._turns])
 
 
+class FromCgf(Formula):
+    """β·e^cgf, for any arm that has one."""
+
+    def __init__(self, cgf: Cgf, beta: arb, unit: arb) -> None:
+        self._cgf = cgf
+        self._beta = Discs.of(beta)
+        self._spacing = Discs.of(acb(0, 2 * arb.pi() * unit))
+
+    def rows(self, starts: Integers) -> Discs:
+        s = Discs(multiples(starts).astype(np.complex128), 0.0) * self._spacing + arb(0.5)
+        return (self._cgf(s).exp() * self._beta).in_unit_disc()
+
+
+class CentredCount(Formula):
+    """E e^(iθK) for a Poisson or binomial count K, less the part of its phase that is linear in J.
+
+    With θ = 2π(J·turn − n) in about [−π, π], it is e^(−2πi·n·mean)·E e^(iθ(K − mean)), in which a
+    large mean does not cancel. Its modulus is at most e^(−variance·(1 − cos θ)).
+    """
+
+    def __init__(self, mean: arb, chances: tuple[arb, arb] | None, angles: Angles) -> None:
+        self._mean = mean
+        self._chances = chances
+        self._variance = mean * chances[1] if chances else mean
+        self._angles = angles
+        self._unwinding = Phases([-mean])
+
+    def rows(self, starts: Integers) -> Discs:
+        grid = multiples(starts)
+        angle = _angle_discs(self._angles, grid)
+        decay = angle.rotation_defect() * self._variance
+        kept = ~(decay.mid.real + decay.rad < -_NEGLIGIBLE_DECAY)
+        angle = Discs(angle.mid[kept], np.asarray(angle.rad)[kept])
+        windings = self._angles.windings(grid[kept], angle.mid.real)
+        unwound = Discs(self._unwinding.at(windings).ravel(), error_term(6 * UNIT))
+        found = (self._centred_cgf(angle).exp() * unwound).in_unit_disc()
+        values = np.zeros(grid.shape, dtype=np.complex128)
+        values[kept] = found.mid
+        left_out = error_term(UNIT / 16)
+        errors = np.full(grid.shape, left_out, dtype=np.float64)
+        errors[kept] = found.rad
+        return Discs(values, errors)
+
+    def _centred_cgf(self, angle: Discs) -> Discs:
+        """One trial has the transform q·e^(−ipθ) + p·e^(iqθ), whose terms in θ cancel exactly."""
+        if self._chances is None:
+            return angle.rotation_defect() * self._mean
+        p, q = self._chances
+        excess = (angle * -p).rotation_defect() * q + (angle * q).rotation_defect() * p
+        return excess.log1p() * (self._mean / p)
+
+
+class NegativeBinomialFactor(Formula):
+    """(1 + p·(e^(iθ) − 1))^trials, for negative p and trials."""
+
+    def __init__(self, trials: arb, p: arb, angles: Angles) -> None:
+        self._trials = trials
+        self._p = p
+        self._angles = angles
+
+    def rows(self, starts: Integers) -> Discs:
+        angle = _angle_discs(self._angles, multiples(starts))
+        excess = (angle.rotation_defect() + angle * acb(0, 1)) * self._p
+        return (excess.log1p() * self._trials).exp().in_unit_disc()
+
+
+class Product(Formula):
+    def __init__(self, first: Formula, second: Formula) -> None:
+        self._first = first
+        self._second = second
+
+    def rows(self, starts: Integers) -> Discs:
+        return self._first.rows(starts) * self._second.rows(starts)
+
+
+class Negligible(Formula):
+    """|βφ| ≤ βρ, which is tiny."""
+
+    def rows(self, starts: Integers) -> Discs:
+        return Discs(np.zeros((len(starts), COLUMNS), dtype=np.complex128), error_term(_TINY))
+
+
 class Rounded(Formula):
     """Any function of modulus at most 1, computed in balls and rounded. It is slow."""
 
     def __init__(self, in_balls: Callable[[int], acb]) -> None:
         self._in_balls = in_balls
 
-    def rows(self, starts: Integers) -> Sampled:
+    def rows(self, starts: Integers) -> Discs:
         grid = multiples(starts)
         values = np.zeros(grid.shape, dtype=np.complex128)
         errors = np.ones(grid.shape)
@@ -105,8 +227,8 @@ class Rounded(Formula):
             sample = self._in_balls(int(multiple))
             if abs(sample) < 1.5:
                 values[place] = rounded = complex(sample)
-                errors[place] = error_term(1.001 * float((sample - rounded).abs_upper()) + TINY)
-        return Sampled(values, errors)
+                errors[place] = error_term(1.001 * float((sample - rounded).abs_upper()) + _TINY)
+        return Discs(values, errors)
 
 
 def multiples(starts: Integers) -> Integers:
@@ -114,15 +236,8 @@ def multiples(starts: Integers) -> Integers:
     return np.add.outer(starts, _ACROSS)
 
 
-def damped(decay: Floats, angle: Floats, exponent_error: Floats) -> Sampled:
-    """e^(−decay + i·angle). The errors of both add up to `exponent_error` at most.
-
-    The decay is not negative, and within 256u, relatively, however large it is.
-    """
-    angle = np.clip(angle, -doubles.MOST_ANGLE, doubles.MOST_ANGLE)
-    modulus = doubles.exp(-np.minimum(decay, MOST_DECAY))
-    rounding = error_term(UNIT * (14 + 3 * np.abs(angle)))
-    relative = np.minimum(exponent_error + rounding, 3)
-    beyond_most_decay = error_term(TINY)
-    errors = 1.001 * modulus * relative + beyond_most_decay
-    return Sampled(modulus * doubles.rotation(angle), errors)
+def _angle_discs(angles: Angles, grid: Integers) -> Discs:
+    angle = angles.at(grid)
+    rounding = error_term(8.01 * UNIT * np.abs(angle))
+    from_the_slack = error_term(angles.slack(grid))
+    return Discs(angle.astype(np.complex128), rounding + from_the_slack)

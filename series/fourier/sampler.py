@@ -14,9 +14,9 @@ from keener.exact.numbers.balls import ball, error_term, precision
 
 from ..arms.arm import ArmLaw
 from ..numerics import doubles
+from ..numerics.discs import Discs
 from ..numerics.doubles import UNIT, Complexes, Floats, Integers
-from .families import formula_for
-from .formula import BALL_COLUMNS, COLUMNS, Formula, Rounded, Sampled, Waves
+from .formula import BALL_COLUMNS, COLUMNS, Formula, Rounded, Waves, formula_for
 
 MOST_INDEX = doubles.MOST_MULTIPLE // 2 - COLUMNS
 RESOLVED = 0.005  # the largest relative error of 1 − βφ that gives a logarithm
@@ -27,7 +27,7 @@ _LEAST_GAP = 2.0**-60  # the real part of 1 − βφ is raised to this
 class Sampler:
     """Sample j lies at t = 2πj/period, or with `half` at 2π(j + 1/2)/period, for |j| < MOST_INDEX.
 
-    It sets its own precision. An uninformative walk needs a discount. Runs of about 2^13 samples
+    It sets its own precision. An uninformative arm needs a discount. Runs of about 2^13 samples
     are the fastest: longer ones take twice the time for each, as their arrays leave the cache.
     """
 
@@ -50,28 +50,31 @@ class Sampler:
             unit = ball(1 / (2 * self.period))
             self._formula = formula_for(self.arm, self.discount, unit) or self._formula
 
-    def at(self, first: int, count: int, half: bool = False) -> Sampled:
+    def at(self, first: int, count: int, half: bool = False) -> Discs:
         """β·φ for first ≤ j < first + count. The count is a multiple of 256."""
         if count % COLUMNS:
             raise ValueError(f"samples come in rows of {COLUMNS}")
-        values, errors = self.rows(np.arange(first, first + count, COLUMNS, dtype=np.int64), half)
-        return Sampled(values.ravel(), errors if isinstance(errors, float) else errors.ravel())
+        rows = self.rows(np.arange(first, first + count, COLUMNS, dtype=np.int64), half)
+        return Discs(
+            rows.mid.ravel(), rows.rad if isinstance(rows.rad, float) else rows.rad.ravel()
+        )
 
-    def rows(self, firsts: Integers, half: bool = False) -> Sampled:
+    def rows(self, firsts: Integers, half: bool = False) -> Discs:
         """β·φ in a matrix, with a row of 256 samples from each of `firsts` on."""
         if not -MOST_INDEX < firsts.min() <= firsts.max() < MOST_INDEX:
             raise ArithmeticError("a frequency is outside the range of its rounding analysis")
-        return self._formula.rows(2 * firsts + int(half))
+        with np.errstate(all="ignore"):  # a sample that overflows gets the whole unit disc
+            return self._formula.rows(2 * firsts + int(half))
 
     def logarithms(self, first: int, count: int, half: bool = False) -> tuple[Complexes, Floats]:
         """L and its errors, which are infinite where doubles cannot tell 1 − βφ from zero."""
         samples = self.at(first, count, half)
-        real = np.maximum(1 - samples.values.real, _LEAST_GAP)
-        imag = samples.values.imag.copy()
+        real = np.maximum(1 - samples.mid.real, _LEAST_GAP)
+        imag = samples.mid.imag.copy()
         square = real * real + imag * imag
         size = doubles.log(square) * -0.5
         angle = doubles.arg(real, imag)
-        relative = (samples.errors + _LEAST_GAP) / np.sqrt(square)
+        relative = (samples.rad + _LEAST_GAP) / np.sqrt(square)
         from_the_transform = error_term(np.where(relative < RESOLVED, 1.01 * relative, np.inf))
         rounding = error_term(UNIT * (8 + 9 * np.abs(size) + 21 * np.abs(angle)))
         values = np.empty(count, dtype=np.complex128)
@@ -89,7 +92,7 @@ class Sampler:
             return -(1 - self.ball(j, half)).log()
 
     def balls(self, first: int, count: int) -> Iterator[acb]:
-        """β·φ for first ≤ j < first + count, a multiple of 16. Finite walks share their phases."""
+        """β·φ for first ≤ j < first + count, a multiple of 16. Finite arms share their phases."""
         for start in range(first, first + count, BALL_COLUMNS):
             with precision(self._bits):
                 if isinstance(self._formula, Waves):

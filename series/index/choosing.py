@@ -7,7 +7,6 @@ from typing import NamedTuple
 from keener.exact.numbers.balls import narrower
 from keener.exact.numbers.errors import InputError, quoted
 
-from ..arms.smoothed import SmoothedArm
 from ..control.budget import Budget
 from ..control.chooser import choose
 from ..control.method import meeting_hypotheses
@@ -51,8 +50,8 @@ def sum_series(series: Series, bits: int, budget: Budget, forced: str | None = N
 
 def _methods(series: Series) -> Iterator[SumMethod]:
     yield from meeting_hypotheses(METHODS.values(), series)
-    if isinstance(arm := series.arm, SmoothedArm) and not series.halves:
-        for method in _methods(Series(arm.plain, series.discount)):
+    if (arm := series.arm).noise and not series.halves:
+        for method in _methods(Series(arm.unsmoothed, series.discount)):
             yield Unsmoothed(series, method, arm.noise)
 
 

@@ -5,7 +5,6 @@ from flint import arb, ctx
 from keener.exact.numbers.balls import ball, log, precision
 from keener.exact.numbers.rationals import height
 
-from ..arms.continuous import GammaWalk
 from ..control.budget import Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length
@@ -48,11 +47,10 @@ class Lambert(SumMethod):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        arm = series.arm
-        if not isinstance(arm, GammaWalk) or arm.shape != 1 or not series.discount:
+        if (ratio := series.arm.exponential_ratio) is None or not series.discount:
             raise Inapplicable
-        self.mirrored = arm.ratio < 1
-        self.ratio = min(arm.ratio, 1 / arm.ratio)
+        self.mirrored = ratio < 1
+        self.ratio = min(ratio, 1 / ratio)
         self.extra_bits = 4 * height(self.ratio) + height(series.discount)
 
     def cost(self, bits: int) -> float:

@@ -8,7 +8,6 @@ from flint import acb, arb
 
 from keener.exact.numbers.balls import ball, error_term, inverse_expm1, precision, up_to, within
 
-from ..arms.smoothed import SmoothedArm
 from ..control.budget import Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
@@ -23,7 +22,7 @@ class Fourier(SumMethod):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        if not isinstance(series.arm, SmoothedArm) or series.halves:
+        if not series.arm.noise or series.halves:
             raise Inapplicable
         self.noise = series.arm.noise
         self._transform = series.arm.discounted_transform(series.discount)

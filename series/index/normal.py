@@ -7,7 +7,6 @@ from flint import arb
 
 from keener.exact.numbers.balls import ball, error_term, log, magnitude, precision, within
 
-from ..arms.continuous import NormalWalk
 from ..control.budget import MAX_BYTES, Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
@@ -19,10 +18,9 @@ from .zeta_values import zeta_at_half_integers
 class NormalMethod(SumMethod):
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        arm = series.arm
-        if not isinstance(arm, NormalWalk) or not series.discount:
+        if (variance := series.arm.normal_variance) is None or not series.discount:
             raise Inapplicable
-        self.y_squared = arm.variance / 8
+        self.y_squared = variance / 8
 
     @staticmethod
     def _symmetric(total: arb) -> Sums:

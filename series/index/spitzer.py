@@ -17,8 +17,8 @@ from flint import acb, arb, ctx
 from keener.exact.numbers.balls import ball, error_term, floor, log, magnitude, precision, up_to
 from keener.exact.numbers.locks import cached_property
 
-from ..arms import chernoff
 from ..arms.arm import ArmLaw, Reduction
+from ..arms.information import minimiser_brackets
 from ..arms.listed import FiniteArm
 from ..control.budget import Budget
 from ..control.method import Method
@@ -101,10 +101,9 @@ class Series:
     def _reduced(self) -> Series | None:
         if self.reduction is None:
             return None
-        is_plain = isinstance(self.arm, FiniteArm) and self.discount == 1
-        if is_plain and self.reduction.tie == 1:
-            return None  # it has no idle step either
-        return Series(FiniteArm(self.reduction.law), Fraction(1), self.halves)
+        moving = FiniteArm(self.reduction.law)
+        is_reduced = moving == self.arm and self.discount == 1
+        return None if is_reduced else Series(moving, Fraction(1), self.halves)
 
     def restored(self, sums: Sums) -> Sums:
         """From the sums of the `reduced` series to ours."""
@@ -127,7 +126,7 @@ class Series:
     def decay(self) -> arb:
         """An exact μ > 0 with βⁿ·mₙ ≤ e^(−μn). Any β·φ(s), 0 ≤ s ≤ 1, may serve as e^−μ."""
         with precision(self.guard + 40):
-            *_, bracket = itertools.islice(chernoff.brackets(self.arm), _PROBES)
+            *_, bracket = itertools.islice(minimiser_brackets(self.arm), _PROBES)
             rate = self.transform(bracket.mid()).upper().min(self.transform(0.5).upper())
             return (-rate.max(arb(-_STEEPEST_DECAY).exp()).log()).lower()
 

@@ -1,1 +1,1 @@
-"""Step laws made of independent pieces, and the contour on which their series are summed."""
+"""The laws of steps: sums of independent pieces."""

@@ -1,4 +1,4 @@
-"""The pieces that are a list of values: constants, finite laws, and the steps of a lattice arm."""
+"""The pieces that are a list of values: constants, finite laws, and the steps of finite arms."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from flint import acb
 
+from keener.exact.laws.finite import Atom, FiniteLaw
 from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import ball, log, precision
 from keener.exact.numbers.interval import Interval
@@ -16,10 +17,11 @@ from keener.exact.numbers.interval import Interval
 from ..numerics.power_series import logarithm
 from .piece import (
     ZERO,
+    Ball,
     CountStep,
     Extent,
+    Piece,
     PieceTransform,
-    StepPiece,
     common_divisor,
     exponential_taylor,
     mixed,
@@ -28,83 +30,61 @@ from .piece import (
 from .slope import Slope
 
 
-class OneValue(StepPiece):
-    @abstractmethod
-    def size(self) -> Interval: ...
+@dataclass(frozen=True)
+class ConstantPiece(Piece):
+    value: Slope  # only that of an arm may be irrational
+
+    def size(self) -> Interval:
+        rational = self.value.rational
+        return Interval.of(self.value.ball() if rational is None else rational)
+
+    def scaled(self, factor: Fraction) -> ConstantPiece:
+        return ConstantPiece(self.value * factor)
+
+    def merged(self, other: Piece) -> Piece | None:
+        if not isinstance(other, ConstantPiece):
+            return None
+        if other.value.rational is not None:
+            return ConstantPiece(self.value + other.value.rational)
+        return None if self.value.rational is None else other.merged(self)
 
     def transform(self) -> PieceTransform:
-        size = self.size().ball()
-        return PieceTransform(lambda s: (size * s).exp(), lambda s: acb(size))
+        size = self.value.ball()
 
-    def log_taylor(self, count: int) -> list[Interval]:
+        def cgf(s: Ball) -> Ball:
+            return s * size
+
+        return PieceTransform.of_cgf(cgf, lambda s: acb(size))
+
+    def cgf_series(self, count: int) -> list[Interval]:
         return [self.size() if k == 1 else ZERO for k in range(count)]
 
     def support(self) -> Extent:
         return Extent(self.size(), self.size())
 
+    def as_exponential_sum(self, most: int) -> dict[Fraction, Fraction] | None:
+        return None if self.value.rational is None else {self.value.rational: Fraction(1)}
+
+    @property
+    def span(self) -> Fraction | None:
+        return self.value.rational and abs(self.value.rational)
+
     def top_mass(self) -> Interval:
         return Interval.of(1)
 
 
-@dataclass(frozen=True)
-class ConstantPiece(OneValue):
-    value: Fraction
-
-    def size(self) -> Interval:
-        return Interval.of(self.value)
-
-    def scaled(self, factor: Fraction) -> ConstantPiece:
-        return ConstantPiece(self.value * factor)
-
-    def merged(self, other: StepPiece) -> StepPiece | None:
-        return ConstantPiece(self.value + other.value) if isinstance(other, ConstantPiece) else None
-
-    def exponentials(self, most: int) -> dict[Fraction, Fraction]:
-        return {self.value: Fraction(1)}
-
-    @property
-    def span(self) -> Fraction:
-        return abs(self.value)
-
-
-@dataclass(frozen=True)
-class LogarithmPiece(OneValue):
-    """The constant multiple·log(ratio) of a gamma arm, for a ratio other than 1."""
-
-    multiple: Fraction
-    ratio: Fraction
-
-    def size(self) -> Interval:
-        return Interval.of(log(self.ratio)) * self.multiple
-
-    def scaled(self, factor: Fraction) -> LogarithmPiece:
-        return LogarithmPiece(self.multiple * factor, self.ratio)
-
-
-@dataclass(frozen=True)
-class SlopePiece(OneValue):
-    """The irrational constant in the step of a count arm."""
-
-    value: Slope
-
-    def size(self) -> Interval:
-        return Interval.of(self.value.ball())
-
-    def scaled(self, factor: Fraction) -> SlopePiece:
-        return SlopePiece(self.value * factor)
-
-
-class ListedValues(StepPiece):
+class ListedPiece(Piece):
     @abstractmethod
-    def values(self) -> list[Fraction]: ...
+    def sizes(self) -> list[Interval]:
+        """Return the values."""
 
     @abstractmethod
     def chances(self) -> list[Interval]:
-        """In the order of the values."""
+        """Return the mass of each value."""
 
     def transform(self) -> PieceTransform:
-        pairs = zip(self.values(), self.chances(), strict=True)
-        parts = [(ball(size), mass.ball()) for size, mass in pairs]
+        pairs = zip(self.sizes(), self.chances(), strict=True)
+        parts = [(size.ball(), mass.ball()) for size, mass in pairs]
 
         def value(s: acb) -> acb:
             return sum((mass * (size * s).exp() for size, mass in parts), acb(0))
@@ -114,9 +94,23 @@ class ListedValues(StepPiece):
 
         return PieceTransform(value, slope)
 
-    def log_taylor(self, count: int) -> list[Interval]:
-        series = (exponential_taylor(Interval.of(size), count) for size in self.values())
+    def cgf_series(self, count: int) -> list[Interval]:
+        series = (exponential_taylor(size, count) for size in self.sizes())
         return logarithm(mixed(zip(self.chances(), series, strict=True), count))
+
+    def frequency(self) -> Fraction:
+        with precision(64):
+            low, high = self.support()
+        return Fraction(high.upper - low.lower)
+
+
+class LatticePiece(ListedPiece):
+    @abstractmethod
+    def values(self) -> list[Fraction]:
+        """Return the values, which are rational."""
+
+    def sizes(self) -> list[Interval]:
+        return list(map(Interval.of, self.values()))
 
     def as_count(self) -> CountStep | None:
         """Of two values we count the rarer, which cancels less."""
@@ -138,16 +132,13 @@ class ListedValues(StepPiece):
     def top_mass(self) -> Interval:
         return self.chances()[self.values().index(max(self.values()))]
 
-    def frequency(self) -> Fraction:
-        return max(self.values()) - min(self.values())
-
     @property
     def terms(self) -> int:
         return len(self.values())
 
 
 @dataclass(frozen=True)
-class AtomsPiece(ListedValues):
+class AtomsPiece(LatticePiece):
     """One of the values is 0, so that their common divisor is that of their differences."""
 
     masses: tuple[tuple[Fraction, Fraction], ...]  # (value, mass) in increasing value
@@ -158,7 +149,7 @@ class AtomsPiece(ListedValues):
     def chances(self) -> list[Interval]:
         return [Interval.of(mass) for _, mass in self.masses]
 
-    def log_taylor(self, count: int) -> list[Interval]:
+    def cgf_series(self, count: int) -> list[Interval]:
         """As for any list, but in FLINT's fractions, since it may be long."""
         found = moments(self.masses, count)
         return logarithm([moment / math.factorial(k) for k, moment in enumerate(found)])
@@ -166,36 +157,60 @@ class AtomsPiece(ListedValues):
     def scaled(self, factor: Fraction) -> AtomsPiece:
         return AtomsPiece(tuple(sorted((value * factor, mass) for value, mass in self.masses)))
 
-    def exponentials(self, most: int) -> dict[Fraction, Fraction] | None:
+    def as_exponential_sum(self, most: int) -> dict[Fraction, Fraction] | None:
         return dict(self.masses) if len(self.masses) <= most else None
 
 
 @dataclass(frozen=True)
-class TiltedPiece(ListedValues):
-    """The steps k·unit of a lattice arm under `state`. The law that holds it counts in log r."""
+class TiltedPiece(LatticePiece):
+    """The steps k·unit of a lattice arm under θ2. The law that holds it counts in log r."""
 
     law: LatticeLaw
-    state: int
     unit: Fraction = Fraction(1)
 
     def values(self) -> list[Fraction]:
         return [step * self.unit for step, _ in self.law.masses]
 
     def chances(self) -> list[Interval]:
-        """p_k = q_k·r^k."""
-        sign = self.law.state - self.state
-        if not sign:
+        """q_k = p_k·r^−k."""
+        if self.law.state == 2:
             return [Interval.of(mass) for _, mass in self.law.masses]
-        tilt = sign * self.law.spacing()
-        return [Interval.of(ball(mass) * (step * tilt).exp()) for step, mass in self.law.masses]
+        spacing = self.law.spacing()
+        return [Interval.of(ball(mass) * (-k * spacing).exp()) for k, mass in self.law.masses]
 
-    def exponentials(self, most: int) -> dict[Fraction, Fraction] | None:
-        sign = self.law.state - self.state
+    def as_exponential_sum(self, most: int) -> dict[Fraction, Fraction] | None:
         if self.law.is_wide or len(self.law.masses) > most:
             return None
-        if (ratio := self.law.ratio.rational if sign else Fraction(1)) is None:
+        if (ratio := self.law.ratio.rational if self.law.state == 1 else Fraction(1)) is None:
             return None
-        return {step * self.unit: mass * ratio ** (sign * step) for step, mass in self.law.masses}
+        return {k * self.unit: mass / ratio**k for k, mass in self.law.masses}
 
     def scaled(self, factor: Fraction) -> TiltedPiece:
         return replace(self, unit=self.unit * factor)
+
+
+@dataclass(frozen=True)
+class RatiosPiece(ListedPiece):
+    """`scale` times the steps log(p/q) of a finite arm under θ2, where they are on no lattice."""
+
+    law: FiniteLaw
+    scale: Fraction = Fraction(1)
+
+    def sizes(self) -> list[Interval]:
+        return [self._size(atom) for atom in self.law.atoms]
+
+    def chances(self) -> list[Interval]:
+        return [Interval.of(atom.q) for atom in self.law.atoms]
+
+    def scaled(self, factor: Fraction) -> RatiosPiece:
+        return replace(self, scale=self.scale * factor)
+
+    def support(self) -> Extent:
+        return Extent.between(self._size(self.law.atoms[0]), self._size(self.law.atoms[-1]))
+
+    @property
+    def terms(self) -> int:
+        return len(self.law.atoms)
+
+    def _size(self, atom: Atom) -> Interval:
+        return Interval.of(log(atom.ratio)) * self.scale

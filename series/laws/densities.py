@@ -13,20 +13,21 @@ from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import cached_property
 
 from ..numerics.power_series import logarithm
-from .piece import INFINITY, ZERO, Extent, PieceTransform, PolarForm, StepPiece, moments
+from .piece import INFINITY, ZERO, Ball, Extent, Piece, PieceTransform, PolarForm, log1p, moments
 
 
 @dataclass(frozen=True)
-class GammaPiece(StepPiece):
+class GammaPiece(Piece):
     """`scale` times a gamma variable of rate 1. The scale may be negative."""
 
     shape: Fraction
     scale: Fraction
+    has_density = True
 
     def scaled(self, factor: Fraction) -> GammaPiece:
         return GammaPiece(self.shape, self.scale * factor)
 
-    def merged(self, other: StepPiece) -> StepPiece | None:
+    def merged(self, other: Piece) -> Piece | None:
         if isinstance(other, GammaPiece) and other.scale == self.scale:
             return GammaPiece(self.shape + other.shape, self.scale)
         return None
@@ -35,18 +36,17 @@ class GammaPiece(StepPiece):
         shape = ball(self.shape)
         scale = ball(self.scale)
 
-        def value(s: acb) -> acb:
-            return (-shape * (1 - scale * s).log(analytic=True)).exp()
-
-        def exponential_value(s: acb) -> acb:
-            return 1 / (1 - scale * s)
+        def cgf(s: Ball) -> Ball:
+            return log1p(s * -scale) * -shape
 
         def slope(s: acb) -> acb:
             return shape * scale / (1 - scale * s)
 
-        return PieceTransform(exponential_value if self.shape == 1 else value, slope)
+        if self.shape == 1:
+            return PieceTransform(lambda s: 1 / (1 - scale * s), slope, cgf)
+        return PieceTransform.of_cgf(cgf, slope)
 
-    def log_taylor(self, count: int) -> list[Interval]:
+    def cgf_series(self, count: int) -> list[Interval]:
         return [Interval.of(self.shape * self.scale**k / k) if k else ZERO for k in range(count)]
 
     def support(self) -> Extent:
@@ -60,7 +60,7 @@ class GammaPiece(StepPiece):
         scale = acb(ball(self.scale))
         return PolarForm(self.scale, self.shape, lambda s: scale) if self.scale > 0 else None
 
-    def exponents(self) -> Extent:
+    def exponential_type(self) -> Extent:
         return Extent(ZERO, ZERO)
 
     def majorant(self, c: arb, height: arb) -> arb:
@@ -68,18 +68,26 @@ class GammaPiece(StepPiece):
         return (ball(abs(self.scale)) * height) ** -ball(self.shape)
 
     @property
-    def power(self) -> Fraction:
+    def decay_order(self) -> Fraction:
         return self.shape
+
+    def overshoot_transform(self, root: arb) -> arb:
+        return (1 - root * ball(self.scale)) ** -ball(max(self.shape, Fraction(1)))
+
+    def phases(self, most: int) -> list[Fraction] | None:
+        is_erlang = self.shape.denominator == 1 and self.shape <= most
+        return [self.scale] * int(self.shape) if is_erlang else None
 
 
 @dataclass(frozen=True)
-class MixturePiece(StepPiece):
+class HyperexpPiece(Piece):
     """An exponential variable whose scale is random. The scales have one sign."""
 
     masses: tuple[tuple[Fraction, Fraction], ...]  # (scale, mass) in increasing scale
+    has_density = True
 
-    def scaled(self, factor: Fraction) -> MixturePiece:
-        return MixturePiece(tuple(sorted((scale * factor, mass) for scale, mass in self.masses)))
+    def scaled(self, factor: Fraction) -> HyperexpPiece:
+        return HyperexpPiece(tuple(sorted((scale * factor, mass) for scale, mass in self.masses)))
 
     def transform(self) -> PieceTransform:
         parts = [(ball(scale), ball(mass)) for scale, mass in self.masses]
@@ -93,7 +101,7 @@ class MixturePiece(StepPiece):
 
         return PieceTransform(value, slope)
 
-    def log_taylor(self, count: int) -> list[Interval]:
+    def cgf_series(self, count: int) -> list[Interval]:
         return logarithm(moments(self.masses, count))
 
     def support(self) -> Extent:
@@ -109,7 +117,7 @@ class MixturePiece(StepPiece):
         if largest < 0:
             return None
         scale = acb(ball(largest))
-        rest = MixturePiece(self.masses[:-1]).transform()
+        rest = HyperexpPiece(self.masses[:-1]).transform()
 
         def value(s: acb) -> acb:
             return ball(weight) + (1 - scale * s) * rest.value(s)
@@ -119,7 +127,7 @@ class MixturePiece(StepPiece):
 
         return PolarForm(largest, Fraction(1), lambda s: scale, PieceTransform(value, slope))
 
-    def exponents(self) -> Extent:
+    def exponential_type(self) -> Extent:
         return Extent(ZERO, ZERO)
 
     def majorant(self, c: arb, height: arb) -> arb:
@@ -132,8 +140,14 @@ class MixturePiece(StepPiece):
             return total(ball(mass / abs(scale)) for scale, mass in self.masses)
 
     @property
-    def power(self) -> Fraction:
+    def decay_order(self) -> Fraction:
         return Fraction(1)
+
+    def overshoot_transform(self, root: arb) -> arb:
+        return 1 / (1 - root * ball(self.masses[-1][0]))
+
+    def phases(self, most: int) -> list[Fraction] | None:
+        return [scale for scale, _ in self.masses] if len(self.masses) <= most else None
 
     @property
     def terms(self) -> int:
@@ -141,42 +155,57 @@ class MixturePiece(StepPiece):
 
 
 @dataclass(frozen=True)
-class NormalPiece(StepPiece):
+class NormalPiece(Piece):
     """With mean zero."""
 
     variance: Fraction
+    has_density = True
 
     def scaled(self, factor: Fraction) -> NormalPiece:
         return NormalPiece(self.variance * factor**2)
 
-    def merged(self, other: StepPiece) -> StepPiece | None:
+    def merged(self, other: Piece) -> Piece | None:
         if isinstance(other, NormalPiece):
             return NormalPiece(self.variance + other.variance)
         return None
 
     def transform(self) -> PieceTransform:
         variance = ball(self.variance)
-        return PieceTransform(lambda s: (variance * s * s / 2).exp(), lambda s: variance * s)
 
-    def log_taylor(self, count: int) -> list[Interval]:
+        def cgf(s: Ball) -> Ball:
+            return s * s * (variance / 2)
+
+        return PieceTransform.of_cgf(cgf, lambda s: variance * s)
+
+    def cgf_series(self, count: int) -> list[Interval]:
         return [Interval.of(self.variance / 2) if k == 2 else ZERO for k in range(count)]
 
     def support(self) -> Extent:
         return Extent(-INFINITY, INFINITY)
 
-    def exponents(self) -> Extent:
+    def exponential_type(self) -> Extent:
         return Extent(ZERO, ZERO)
 
     def majorant(self, c: arb, height: arb) -> arb:
         """Re s² ≤ −3·height²/4."""
         return (-3 * ball(self.variance) * height * height / 8).exp()
 
+    def overshoot_transform(self, root: arb) -> arb:
+        """What remains is at most the absolute value of such a variable."""
+        spread = root * ball(self.variance / 2).sqrt()
+        return (spread * spread).exp() * (1 + spread.erf())
+
+    @property
+    def normal_variance(self) -> Fraction:
+        return self.variance
+
 
 @dataclass(frozen=True)
-class UniformPiece(StepPiece):
+class UniformPiece(Piece):
     """Uniform between 0 and `end`, which may be negative."""
 
     end: Fraction
+    has_density = True
 
     def scaled(self, factor: Fraction) -> UniformPiece:
         return UniformPiece(self.end * factor)
@@ -197,13 +226,13 @@ class UniformPiece(StepPiece):
 
         return PieceTransform(value, slope)
 
-    def log_taylor(self, count: int) -> list[Interval]:
+    def cgf_series(self, count: int) -> list[Interval]:
         return logarithm([Interval.of(self.end**k / math.factorial(k + 1)) for k in range(count)])
 
     def support(self) -> Extent:
         return Extent.between(ZERO, Interval.of(self.end))
 
-    def exponentials(self, most: int) -> dict[Fraction, Fraction]:
+    def as_exponential_sum(self, most: int) -> dict[Fraction, Fraction]:
         return {self.end: 1 / self.end, Fraction(0): -1 / self.end}
 
     def majorant(self, c: arb, height: arb) -> arb:
@@ -212,7 +241,7 @@ class UniformPiece(StepPiece):
         return ((end * c).exp() + 1) / (abs(end) * height)
 
     @property
-    def power(self) -> Fraction:
+    def decay_order(self) -> Fraction:
         return Fraction(1)
 
     def frequency(self) -> Fraction:

@@ -1,27 +1,27 @@
-"""The law of a step that is a sum of independent pieces."""
+"""The law of a step that is a sum of independent pieces; see docs/methods/walks.md."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from keener.exact.numbers.balls import log, precision
-from keener.exact.numbers.errors import InputError
+from flint import acb, arb
+
+from keener.exact.laws.cramer import CramerRoot
+from keener.exact.laws.lattice import MAX_WIDE_SPAN, LatticeLaw
+from keener.exact.numbers.balls import ball, error_term, precision
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import cached_property
+from keener.exact.numbers.odds import E, Odds
 
-from ..arms.arm import ArmLaw
-from ..arms.continuous import GammaWalk, NormalWalk
-from ..arms.counts import BinomialWalk, GeometricWalk, PoissonWalk
 from ..numerics.power_series import exponential
-from .atoms import AtomsPiece, ConstantPiece, LogarithmPiece, SlopePiece, TiltedPiece
-from .counts import BinomialPiece, FailuresPiece, PoissonPiece
-from .densities import GammaPiece, MixturePiece, NormalPiece, UniformPiece
-from .piece import CountStep, Extent, StepPiece, common_divisor, mixed
+from .atoms import AtomsPiece, ConstantPiece, TiltedPiece
+from .count import Count
+from .densities import GammaPiece, HyperexpPiece, NormalPiece, UniformPiece
+from .piece import Ball, CountStep, Extent, Piece, common_divisor, mixed
 from .slope import Slope
-from .transform import StepTransform
 
 _ONE = Fraction(1)
 
@@ -33,64 +33,68 @@ class StepLaw:
     Balls, and intervals round irrational numbers, come at the working precision.
     """
 
-    pieces: tuple[StepPiece, ...] = ()
-    base: Fraction | None = None  # the unit of a count arm is the logarithm of this
+    pieces: tuple[Piece, ...] = ()
+    base: Odds = E  # above 1; the unit is its logarithm
+
+    @staticmethod
+    def of(*pieces: Piece) -> StepLaw:
+        """Like pieces are merged, so that there is at most one constant, and it is not 0."""
+        kept: list[Piece] = []
+        for piece in pieces:
+            for place, earlier in enumerate(kept):
+                if both := earlier.merged(piece):
+                    kept[place] = both
+                    break
+            else:
+                kept.append(piece)
+        return StepLaw(tuple(piece for piece in kept if piece != _constant(Fraction(0))))
 
     @staticmethod
     def constant(value: Fraction) -> StepLaw:
-        return _sum_of([ConstantPiece(value)])
+        return StepLaw.of(_constant(value))
 
     @staticmethod
     def gamma(shape: Fraction, rate: Fraction) -> StepLaw:
-        _require(shape > 0, "the shape must be positive")
-        _require(rate > 0, "the rate must be positive")
-        return StepLaw((GammaPiece(shape, _ONE / rate),))
+        return StepLaw.of(GammaPiece(shape, _ONE / rate))
 
     @staticmethod
     def hyperexp(masses: Mapping[Fraction, Fraction]) -> StepLaw:
         """An exponential variable whose rate has these masses."""
-        _require(all(rate > 0 for rate in masses), "the rates must be positive")
         rates = _possible(masses)
         if len(rates) == 1:
             return StepLaw.gamma(_ONE, rates[0][0])
-        return StepLaw((MixturePiece(tuple((_ONE / rate, mass) for rate, mass in rates[::-1])),))
+        return StepLaw.of(HyperexpPiece(tuple((_ONE / rate, mass) for rate, mass in rates[::-1])))
 
     @staticmethod
     def normal(mean: Fraction, variance: Fraction) -> StepLaw:
-        _require(variance >= 0, "the variance cannot be negative")
-        if not variance:
-            return StepLaw.constant(mean)
-        return _sum_of([NormalPiece(variance), ConstantPiece(mean)])
+        return StepLaw.of(NormalPiece(variance), _constant(mean))
 
     @staticmethod
     def uniform(low: Fraction, high: Fraction) -> StepLaw:
-        _require(low <= high, "the lower end is above the upper end")
-        if low == high:
-            return StepLaw.constant(low)
-        return _sum_of([UniformPiece(high - low), ConstantPiece(low)])
+        return StepLaw.of(UniformPiece(high - low), _constant(low))
 
     @staticmethod
     def poisson(mean: Fraction) -> StepLaw:
-        _require(mean >= 0, "the mean cannot be negative")
-        return StepLaw((PoissonPiece(_ONE, mean),)) if mean else StepLaw()
+        return StepLaw.of(Count(mean)) if mean else StepLaw()
 
     @staticmethod
     def binomial(trials: Fraction | int, p: Fraction) -> StepLaw:
-        _require(trials >= 0 and trials.denominator == 1, "the trials must be a whole number")
-        _require(0 <= p <= 1, "p must lie between 0 and 1")
-        if not trials or p in (0, 1):
+        if p in (0, 1):
             return StepLaw.constant(trials * p)
+        successes = Count(trials * p, Fraction(trials))
         if 2 * p > 1:  # the failures are rarer, and cancel less
-            return StepLaw.constant(Fraction(trials)) - StepLaw.binomial(trials, 1 - p)
-        return StepLaw((BinomialPiece(_ONE, int(trials), p),))
+            return StepLaw.of(_constant(Fraction(trials)), successes.complement())
+        return StepLaw.of(successes)
+
+    @staticmethod
+    def negative_binomial(successes: Fraction, p: Fraction) -> StepLaw:
+        """The failures before so many successes."""
+        return StepLaw.of(Count(successes * (1 - p) / p, -successes)) if p < 1 else StepLaw()
 
     @staticmethod
     def geometric(p: Fraction) -> StepLaw:
         """The trials up to the first success, from 1."""
-        _require(0 < p <= 1, "p must be positive and at most 1")
-        if p == 1:
-            return StepLaw.constant(_ONE)
-        return StepLaw((FailuresPiece(_ONE, 1, p), ConstantPiece(_ONE)))
+        return StepLaw.negative_binomial(_ONE, p) + StepLaw.constant(_ONE)
 
     @staticmethod
     def atoms(masses: Mapping[Fraction, Fraction]) -> StepLaw:
@@ -100,35 +104,12 @@ class StepLaw:
             return StepLaw.constant(mode)
         # Counted from the mode, the pieces do not cancel when the other values are rare.
         from_mode = tuple((value - mode, mass) for value, mass in possible)
-        return _sum_of([AtomsPiece(from_mode), ConstantPiece(mode)])
-
-    @staticmethod
-    def of_arm(arm: ArmLaw, state: int) -> StepLaw:
-        """The log-likelihood ratio of one observation under θ1 (state 1) or θ2 (state 2)."""
-        if arm.uninformative:
-            return StepLaw()
-        if isinstance(arm, NormalWalk):
-            information = arm.variance / 2
-            return StepLaw.normal(information if state == 1 else -information, arm.variance)
-        if isinstance(arm, GammaWalk):
-            rate = arm.ratio if state == 1 else _ONE
-            observed = GammaPiece(arm.shape, (1 - arm.ratio) / rate)
-            return StepLaw((observed, LogarithmPiece(arm.shape, arm.ratio)))
-        if arm.reveals or arm.mirror().reveals:
-            raise InputError("an outcome of this arm reveals the state, so its step is infinite")
-        if arm.lattice:
-            return StepLaw((TiltedPiece(arm.lattice, state),))
-        return _of_count_arm(arm, state)
+        return StepLaw.of(AtomsPiece(from_mode), _constant(mode))
 
     def __add__(self, other: StepLaw) -> StepLaw:
-        """The sum of independent steps. It holds at most one logarithm, so signs can be decided."""
-        pieces = self.pieces + other.pieces
-        has_lattice_arm = len(pieces) > 1 and any(isinstance(p, TiltedPiece) for p in pieces)
-        if has_lattice_arm or self.base or other.base:
-            raise InputError("the step of a lattice or count arm can be scaled, but not added to")
-        if sum(isinstance(piece, LogarithmPiece) for piece in pieces) > 1:
-            raise InputError("the steps of two gamma arms cannot be added")
-        return _sum_of(pieces)
+        """The sum of independent steps that have one unit."""
+        assert self.base == other.base
+        return replace(StepLaw.of(*self.pieces, *other.pieces), base=self.base)
 
     def __neg__(self) -> StepLaw:
         return self.scaled(-_ONE)
@@ -141,24 +122,55 @@ class StepLaw:
             return StepLaw()
         return StepLaw(tuple(piece.scaled(factor) for piece in self.pieces), self.base)
 
+    def log_ratio(self, at_zero: Odds, per_unit: Odds) -> StepLaw:
+        """The law of log(at_zero·per_unit^X)."""
+        if not per_unit.powers:
+            shift = ConstantPiece(Slope.of(at_zero, E))
+            return StepLaw.of(*self.scaled(per_unit.exponent).pieces, shift)
+        sign = per_unit.sign()
+        base = per_unit**sign
+        shift = ConstantPiece(Slope.of(at_zero, base))
+        return replace(StepLaw.of(*self.scaled(Fraction(sign)).pieces, shift), base=base)
+
     def unit(self) -> Interval:
         """log r for a lattice arm, the step for one more count of a count arm, and otherwise 1."""
-        match self.pieces:
-            case (TiltedPiece(law),):
-                return Interval.of(law.spacing())
-        return Interval.of(log(self.base) if self.base else 1)
+        return Interval.of(self.base.log())
+
+    # What the methods ask.
+
+    @cached_property
+    def random_pieces(self) -> tuple[Piece, ...]:
+        """All but the constant."""
+        return tuple(piece for piece in self.pieces if not isinstance(piece, ConstantPiece))
+
+    @property
+    def count(self) -> Count | None:
+        """The count of rational mean, if X is a multiple of one plus a constant."""
+        match self.random_pieces:
+            case (Count() as count,):
+                return count
+        return None
 
     def as_count(self) -> CountStep | None:
-        """X as unit·(K − slope), if it is a multiple of one count, plus a constant."""
-        match self.pieces:
-            case (piece,):
-                return piece.as_count()
-            case (piece, ConstantPiece(value)) | (ConstantPiece(value), piece):
-                step = piece.as_count()
-                return step and step._replace(slope=Slope(step.slope.multiple - value / step.unit))
-            case (piece, SlopePiece(shift)):  # from an arm, whose count has no slope of its own
-                step = piece.as_count()
-                return step and step._replace(slope=shift * (-1 / step.unit))
+        """X as unit·(K − slope), if it is a multiple of one count plus a constant."""
+        if len(self.random_pieces) != 1 or (step := self.random_pieces[0].as_count()) is None:
+            return None
+        for piece in self.pieces:
+            if isinstance(piece, ConstantPiece):
+                return step._replace(slope=piece.value * (-1 / step.unit) + step.slope.multiple)
+        return step
+
+    def as_lattice_arm(self) -> LatticeLaw | None:
+        """The arm whose step under θ2 is γX, if X drifts down and is one list on a lattice."""
+        match self.random_pieces:
+            case (TiltedPiece(law),):
+                return law
+            case (AtomsPiece(masses),) if self.span:
+                low, high = self.support()
+                if (high - low).upper <= MAX_WIDE_SPAN * self.span:
+                    shift = Fraction(low.lower) - masses[0][0]
+                    steps = tuple((int((x + shift) / self.span), mass) for x, mass in masses)
+                    return LatticeLaw(steps, 2, CramerRoot.of(steps))
         return None
 
     @cached_property
@@ -182,6 +194,15 @@ class StepLaw:
         return common_divisor(spans) if 0 < len(spans) == len(self.pieces) else None
 
     @property
+    def has_density(self) -> bool:
+        return any(piece.has_density for piece in self.pieces)
+
+    @property
+    def may_tie(self) -> bool:
+        """False only if Sₙ is never 0: with a density, or for a count whose slope is irrational."""
+        return not self.has_density and (self.count is None or self.span is not None)
+
+    @property
     def terms(self) -> int:
         """Those of its pieces together. For estimates of time."""
         return sum(piece.terms for piece in self.pieces)
@@ -189,64 +210,88 @@ class StepLaw:
     def support(self) -> Extent:
         return Extent.of_sum(piece.support() for piece in self.pieces)
 
-    def exponents(self) -> Extent:
-        """Of the exponentials in φ."""
-        return Extent.of_sum(piece.exponents() for piece in self.pieces)
+    def exponential_type(self) -> Extent:
+        """The range of the x of the exponentials e^(xs) in φ."""
+        return Extent.of_sum(piece.exponential_type() for piece in self.pieces)
 
     def cumulants(self, count: int) -> list[Interval]:
         """Those of order 0 to count − 1."""
-        return [term * math.factorial(k) for k, term in enumerate(self._log_taylor(count))]
+        return [term * math.factorial(k) for k, term in enumerate(self._cgf_series(count))]
 
     def taylor(self, count: int) -> list[Interval]:
         """The first coefficients of φ at 0: the moments over k!."""
-        return exponential(self._log_taylor(count))
+        return exponential(self._cgf_series(count))
 
     def transform(self) -> StepTransform:
         return StepTransform(self.pieces)
 
-    def _log_taylor(self, count: int) -> list[Interval]:
-        return mixed(((Interval.of(1), piece.log_taylor(count)) for piece in self.pieces), count)
+    def _cgf_series(self, count: int) -> list[Interval]:
+        return mixed(((Interval.of(1), piece.cgf_series(count)) for piece in self.pieces), count)
 
 
-def _of_count_arm(arm: ArmLaw, state: int) -> StepLaw:
-    """The step is (K − slope)·log(ratio), for the count K of one observation."""
-    count: StepPiece
-    if isinstance(arm, PoissonWalk):
-        count = PoissonPiece(_ONE, arm.theta1 if state == 1 else arm.theta2)
-        ratio = arm.theta1 / arm.theta2
-        slope = Slope.of_poisson(arm.theta1, arm.theta2)
-    elif isinstance(arm, GeometricWalk):
-        count = FailuresPiece(_ONE, 1, arm.theta1 if state == 1 else arm.theta2)
-        ratio = (1 - arm.theta1) / (1 - arm.theta2)
-        slope = Slope.of_logarithms(arm.theta2 / arm.theta1, ratio)
-    else:
-        trial, trials = (arm.trial, arm.trials) if isinstance(arm, BinomialWalk) else (arm, 1)
-        if trial.finite is None or len(trial.finite.atoms) != 2:
-            raise InputError("a walk takes an arm with three or more outcomes only on a lattice")
-        rare, common = sorted(trial.finite.atoms, key=lambda atom: atom[state - 1])
-        count = BinomialPiece(_ONE, trials, rare[state - 1])
-        ratio = rare.ratio / common.ratio
-        slope = Slope.of_logarithms(1 / common.ratio, ratio) * trials
-    shift = SlopePiece(slope * -1) if slope.rational is None else ConstantPiece(-slope.rational)
-    return StepLaw((count, shift), max(ratio, 1 / ratio)).scaled(_ONE if ratio > 1 else -_ONE)
+class StepTransform:
+    """φ(s) = E e^(sX) of a sum of pieces, at the precision at which it was made."""
+
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._pieces = pieces
+        self._factors = [piece.transform() for piece in pieces]
+        self._cgfs = [factor.cgf for factor in self._factors if factor.cgf]
+        self._order = ball(sum((piece.decay_order for piece in pieces), Fraction(0)))
+        self._variance = ball(sum((piece.normal_variance for piece in pieces), Fraction(0)))
+        self.poles = [pole for piece in pieces if (pole := piece.pole()) is not None]
+        self.has_cgf = len(self._cgfs) == len(pieces)
+
+    def __call__(self, s: acb) -> acb:
+        """Continued off the real axis. It is not finite unless it is analytic on the whole ball."""
+        found = acb(1)
+        for factor in self._factors:
+            found *= factor.value(s)
+        return found
+
+    def cgf(self, s: Ball) -> Ball:
+        """log φ, if it `has_cgf`."""
+        found = self._cgfs[0](s)
+        for cgf in self._cgfs[1:]:
+            found = found + cgf(s)
+        return found
+
+    def slope(self, s: acb) -> acb:
+        """φ′/φ."""
+        return sum((factor.slope(s) for factor in self._factors), acb(0))
+
+    def real(self, s: arb) -> arb:
+        """For s ≥ 0. It is not finite unless the expectation is."""
+        if all(s < pole for pole in self.poles):
+            return self(acb(s)).real
+        return arb("nan")
+
+    def enclose(self, s: acb) -> acb:
+        """On a wide ball, where the pieces may cancel: the mean value form, if it is narrower."""
+        plain = self(s)
+        if not plain.is_finite():
+            return plain
+        centre = s.mid()
+        off_centre = error_term(self.slope(s) * (s - centre))
+        centred = self(centre) * off_centre.exp()
+        return centred if centred.is_finite() and centred.rad() < plain.rad() else plain
+
+    def majorant(self, c: arb, height: arb) -> arb:
+        """m(y) ≥ |φ(c + iy)| at y = height ≥ 2c, for c ≥ 0 with φ(c) finite. It may exceed 1."""
+        return math.prod((piece.majorant(c, height) for piece in self._pieces), start=arb(1))
+
+    def decay(self, height: arb) -> arb:
+        """r(Y) = −Y·m′(Y)/m(Y). It never falls, so m(y) ≤ m(Y)·(Y/y)^r(Y) for y ≥ Y."""
+        return self._order + 3 * self._variance * height * height / 4
 
 
-def _sum_of(pieces: Iterable[StepPiece]) -> StepLaw:
-    kept: list[StepPiece] = []
-    for piece in pieces:
-        for place, earlier in enumerate(kept):
-            if both := earlier.merged(piece):
-                kept[place] = both
-                break
-        else:
-            kept.append(piece)
-    return StepLaw(tuple(piece for piece in kept if piece != ConstantPiece(Fraction(0))))
+def _constant(value: Fraction) -> ConstantPiece:
+    return ConstantPiece(Slope(value))
 
 
 def _sign(number: Callable[[], Interval]) -> int:
     """Of a number that is given as a point if it is zero.
 
-    A fraction plus a `LogarithmPiece` or a `SlopePiece` is irrational, and an arm's mean is not 0.
+    Only an arm's step has irrational numbers. Its mean is not 0, nor are its ends.
     """
     bits = 64
     while True:
@@ -259,11 +304,4 @@ def _sign(number: Callable[[], Interval]) -> int:
 
 def _possible(masses: Mapping[Fraction, Fraction]) -> list[tuple[Fraction, Fraction]]:
     """The entries of positive mass, in order."""
-    _require(all(mass >= 0 for mass in masses.values()), "a mass cannot be negative")
-    _require(sum(masses.values()) == 1, "the masses must sum to 1")
     return sorted((value, mass) for value, mass in masses.items() if mass)
-
-
-def _require(holds: bool, message: str) -> None:
-    if not holds:
-        raise InputError(message)

@@ -1,4 +1,4 @@
-"""What we know of one independent summand of a step; see docs/methods/walks.md.
+"""What the methods can ask of one independent summand of a step; see docs/methods/walks.md.
 
 Its transform E e^(sX) is a sum of exponentials e^(xs), times a factor that decays with Im s.
 """
@@ -9,7 +9,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from flint import acb, arb, fmpq
 
@@ -18,8 +18,19 @@ from keener.exact.numbers.rationals import to_fmpq, to_fraction
 
 from .slope import Slope
 
+if TYPE_CHECKING:
+    from ..numerics.discs import Discs
+
+Ball = TypeVar("Ball", acb, "Discs")  # one of Arb's, or an array of them in doubles
+
 ZERO = Interval.of(0)
 INFINITY = Interval.of(math.inf)
+
+
+class Cgf(Protocol):
+    """log E e^(sX), written with +, ×, exp, expm1 and `log1p`, so that it runs on doubles too."""
+
+    def __call__(self, s: Ball) -> Ball: ...
 
 
 class PieceTransform(NamedTuple):
@@ -27,6 +38,11 @@ class PieceTransform(NamedTuple):
 
     value: Callable[[acb], acb]  # not finite unless it is analytic on the whole ball
     slope: Callable[[acb], acb]
+    cgf: Cgf | None = None
+
+    @staticmethod
+    def of_cgf(cgf: Cgf, slope: Callable[[acb], acb]) -> PieceTransform:
+        return PieceTransform(lambda s: cgf(s).exp(), slope, cgf)
 
 
 class PolarForm(NamedTuple):
@@ -39,7 +55,7 @@ class PolarForm(NamedTuple):
 
 
 class CountStep(NamedTuple):
-    """The step unit·(K − slope), for a count K as in a `CountWalk`."""
+    """The step unit·(K − slope), for a count K with this mean and these trials."""
 
     unit: Fraction
     mean: Callable[[], arb]
@@ -66,49 +82,56 @@ class Extent(NamedTuple):
         return Extent(low, high)
 
 
-class StepPiece(ABC):
-    """Balls, and intervals round irrational numbers, come at the working precision."""
+class Piece(ABC):
+    """The law of a random variable X. Balls come at the working precision.
+
+    Four methods are required. Each of the others opens a further method, or tightens a bound.
+    """
+
+    has_density = False
 
     @abstractmethod
-    def scaled(self, factor: Fraction) -> StepPiece:
-        """For a factor other than zero."""
+    def scaled(self, factor: Fraction) -> Piece:
+        """Return the law of factor·X, for a factor other than zero."""
 
     @abstractmethod
-    def transform(self) -> PieceTransform: ...
+    def transform(self) -> PieceTransform:
+        """Return the moment generating function E e^(sX)."""
 
     @abstractmethod
-    def log_taylor(self, count: int) -> list[Interval]:
-        """The first coefficients of log E e^(sX) at 0: the cumulants over k!."""
+    def cgf_series(self, count: int) -> list[Interval]:
+        """Return the first coefficients of log E e^(sX) at 0, which are the cumulants over k!."""
 
     @abstractmethod
-    def support(self) -> Extent: ...
+    def support(self) -> Extent:
+        """Return the infimum and the supremum of X."""
 
-    def merged(self, other: StepPiece) -> StepPiece | None:
-        """The sum of the two, if it is one piece of the same kind."""
+    def merged(self, other: Piece) -> Piece | None:
+        """Return the law of the sum of the two, if it is one piece of the same kind."""
         return None
 
-    def as_count(self) -> CountStep | None:
-        """The piece as a multiple of a count less a fraction, if it is one."""
-        return None
+    # Right of the imaginary axis.
 
     def pole(self) -> arb | None:
-        """The least s > 0 at which E e^(sX) is infinite."""
+        """Return the least s > 0 at which E e^(sX) is singular, if there is one."""
         return None
 
     def polar_form(self) -> PolarForm | None:
-        """If it has a pole."""
+        """Return the transform with its pole written out, which helps where γ is very near it."""
         return None
 
-    def exponents(self) -> Extent:
-        """Of the exponentials in the transform."""
+    def overshoot_transform(self, root: arb) -> arb:
+        """Return a bound on E e^(γR), for what remains of X past any point ≥ 0 that it passes."""
+        return arb("inf")
+
+    # Far from the real axis.
+
+    def exponential_type(self) -> Extent:
+        """Return the range of the x of the exponentials e^(xs) in the transform."""
         return self.support()
 
-    def exponentials(self, most: int) -> dict[Fraction, Fraction] | None:
-        """The c of each x, if the transform is Σ c·e^(xs)/s^power with at most `most` terms."""
-        return None
-
     def majorant(self, c: arb, height: arb) -> arb:
-        """The exponentials at c, with absolute coefficients, times a bound on the other factor.
+        """Return the exponentials at c, with absolute coefficients, times a bound on the rest.
 
         That bound holds where Im s = height and |Re s| ≤ height/2, and for all Re s unless the
         piece is normal.
@@ -116,27 +139,65 @@ class StepPiece(ABC):
         return self.transform().value(acb(c)).real
 
     @property
-    def power(self) -> Fraction:
-        """The majorant is a multiple of height^−power, unless the piece is normal."""
+    def decay_order(self) -> Fraction:
+        """Return the r for which the majorant is a multiple of height^−r, unless X is normal."""
         return Fraction(0)
+
+    # Special forms.
+
+    @property
+    def normal_variance(self) -> Fraction:
+        """Return the variance if X is normal, and otherwise 0."""
+        return Fraction(0)
+
+    def phases(self, most: int) -> list[Fraction] | None:
+        """Return the scales of the exponential variables of which X is a sum or a mixture.
+
+        There must be at most `most`, and they have one sign.
+        """
+        return None
+
+    def as_count(self) -> CountStep | None:
+        """Return X as a multiple of a count less a fraction, if it is one."""
+        return None
+
+    def as_exponential_sum(self, most: int) -> dict[Fraction, Fraction] | None:
+        """Return the c of each x, if the transform is Σ c·e^(xs)/s^r with at most `most` terms."""
+        return None
+
+    # Atoms.
 
     @property
     def span(self) -> Fraction | None:
-        """The greatest common divisor of the values, if they are rational and discrete."""
+        """Return the greatest common divisor of the values, if they are rational and discrete."""
         return None
 
     def top_mass(self) -> Interval:
-        """The mass at the supremum."""
+        """Return the mass at the supremum."""
         return ZERO
 
+    # For estimates of time.
+
     def frequency(self) -> Fraction:
-        """About how fast the transform oscillates along a vertical line. For estimates of time."""
+        """Return about how fast the transform oscillates along a vertical line."""
         return Fraction(0)
 
     @property
     def terms(self) -> int:
-        """About how many exponentials and logarithms the transform takes. For estimates of time."""
+        """Return about how many exponentials and logarithms the transform takes."""
         return 1
+
+
+def log1p(z: Ball) -> Ball:
+    """The principal Log(1 + z). It is not finite where a ball meets the cut."""
+    if isinstance(z, acb) and not is_off_the_cut(-z):
+        return acb("nan")
+    return z.log1p()
+
+
+def is_off_the_cut(value: acb) -> bool:
+    """Whether a ball surely avoids [1, ∞), the cut of Log(1 − value)."""
+    return bool(value.real < 1 or value.imag > 0 or value.imag < 0)
 
 
 def common_divisor(numbers: Iterable[Fraction]) -> Fraction:

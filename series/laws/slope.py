@@ -1,4 +1,4 @@
-"""The slope κ of the line Kₙ = nκ, on which a walk that follows a count Kₙ changes sign."""
+"""The slope κ of the line ΣY = nκ, on which the walk of an arm changes sign."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from flint import arb
 
 from keener.exact.numbers.balls import ball, ends, precision
 from keener.exact.numbers.odds import Odds
-from keener.exact.numbers.ratios import common_powers
+from keener.exact.numbers.ratios import coprime_base
 
 
 @dataclass(frozen=True)
@@ -20,21 +20,29 @@ class Slope:
     logarithms: tuple[Odds, Odds] | None = None
 
     @classmethod
-    def of_logarithms(cls, top: Fraction, bottom: Fraction) -> Slope:
-        """log(top)/log(bottom), for two positive fractions other than 1."""
-        if powers := common_powers([top, bottom]):
-            return cls(Fraction(*powers[1]))
-        one = Fraction(1)
-        return cls(one, (Odds.of(top, one), Odds.of(bottom, one)))
+    def of(cls, top: Odds, bottom: Odds) -> Slope:
+        """log(top)/log(bottom), for odds with rational bases.
 
-    @classmethod
-    def of_poisson(cls, first: Fraction, second: Fraction) -> Slope:
-        """(a − b)/log(a/b) is irrational, since e^x is for rational x ≠ 0."""
-        return cls(Fraction(1), (Odds(exponent=first - second), Odds.of(first, second)))
+        The logarithms of coprime integers are independent over the fractions, and by Lindemann's
+        theorem so is 1 of them. So the quotient is rational only if all coordinates are in step.
+        """
+        members = coprime_base(top.rational_bases + bottom.rational_bases)
+        above, below = ([odds.exponent, *odds.coordinates(members)] for odds in (top, bottom))
+        pairs = list(zip(above, below, strict=True))
+        multiple = next(x / y for x, y in pairs if y)
+        if all(x == multiple * y for x, y in pairs):
+            return cls(multiple)
+        return cls(Fraction(1), (top, bottom))
 
     @property
     def rational(self) -> Fraction | None:
         return None if self.logarithms else self.multiple
+
+    def __add__(self, number: Fraction) -> Slope:
+        if self.logarithms is None:
+            return Slope(self.multiple + number)
+        top, bottom = self.logarithms
+        return Slope(Fraction(1), (Odds.product([top**self.multiple, bottom**number]), bottom))
 
     def __mul__(self, factor: Fraction | int) -> Slope:
         return replace(self, multiple=self.multiple * factor)

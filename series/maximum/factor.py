@@ -72,7 +72,7 @@ class FactorContour(Method[LadderFactor]):
             return LadderFactor([unknown] * (self.order + 1), unknown, unknown)
         c, whole, _ = self.start
         upper = [up_to(whole / c**k) for k in range(self.order + 1)]
-        return LadderFactor(upper, up_to(whole) if self.law.span else arb(0), up_to(whole))
+        return LadderFactor(upper, up_to(whole) if self.law.may_tie else arb(0), up_to(whole))
 
     def working_bits(self, bits: int) -> int:
         return self.accuracy(bits) + self.start.guard + 24
@@ -138,7 +138,7 @@ class FactorContour(Method[LadderFactor]):
             upper[0] += radius.log()
             for k in range(1, self.order + 1):
                 upper[k] -= 1 / (k * radius**k)
-        return LadderFactor(upper, arb("nan") if self.law.span else arb(0), lower)
+        return LadderFactor(upper, arb("nan") if self.law.may_tie else arb(0), lower)
 
     def _on_lattice(self, root: arb | None, bits: int, budget: Budget) -> LadderFactor:
         """With v = 1/(e^s − 1), A₊ has the kernel 1/(e^(s−u) − 1) = e^u·Σ (e^u − 1)^k·v^(k+1)."""

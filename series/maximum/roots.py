@@ -70,7 +70,7 @@ def _without_one(law: StepLaw) -> fmpq_poly:
     span = int((highest - lowest).upper)
     transform = fmpq_poly([1])
     for piece in law.pieces:
-        if (masses := piece.exponentials(span + 1)) is None:
+        if (masses := piece.as_exponential_sum(span + 1)) is None:
             raise Inapplicable
         transform *= from_lowest(masses)  # no coefficient is negative
         if span * transform.denom().bit_length() * math.log10(2) > MAX_LATTICE_DIGITS:

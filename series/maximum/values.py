@@ -8,6 +8,7 @@ from typing import NamedTuple
 from keener.exact.numbers.balls import ball, magnitude, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
+from ..arms.arm import ArmLaw
 from ..control.budget import Budget, OutOfTime
 from ..control.chooser import Choice, choose
 from ..control.method import meeting_hypotheses
@@ -17,6 +18,7 @@ from ..laws.law import StepLaw
 from ..laws.piece import CountStep
 from .cones import FactorCones
 from .factor import FactorContour, LadderFactor
+from .halves import by_half_series
 from .moments import ORDERS, cramer, from_factor, never_rising, simple_bounds
 from .roots import FactorRoots
 
@@ -34,11 +36,14 @@ _DIMENSIONS = {
 }
 KEYS = tuple(_DIMENSIONS)
 
-_WITHOUT_CONSTANT = {"max_mean", "max_variance", "down_rho"}  # these do not need A₊(0)
+_OF_CONSTANTS = {"max_zero", "cramer", "down_moment_1"}  # these need only A₊(0), Z and A₋(γ)
+_OF_CUMULANTS = {"max_mean", "max_variance", "down_rho"}  # and these need none of them
 _OF_RISING = {"max_mean", "max_variance", *(f"up_moment_{k}" for k in ORDERS)}
 _SPARE_BITS = 64
 _LEAST_SECONDS = 0.05  # for the simple bounds, however late it is
-_LARGE_MEAN = 10  # of a geometric count, whose ring is then thin
+_QUICK_SECONDS = 0.1  # a method of the whole factor that is so quick needs no help
+_FIRST_DIGIT = 5  # bits
+_LARGE_MEAN = 10  # of a geometric count, or for each success; its ring is then thin
 _MANY_BITS = 200  # that a rare rise or a weak drift adds to those asked for
 _MANY_RADIANS = 500  # a path on which φ turns so far takes seconds
 
@@ -71,9 +76,16 @@ def undefined_keys(law: StepLaw) -> dict[str, str]:
 
 
 def maximum_and_heights(
-    law: StepLaw, bits: int, budget: Budget, wanted: Collection[str] = KEYS
+    law: StepLaw,
+    bits: int,
+    budget: Budget,
+    wanted: Collection[str] = KEYS,
+    arm: ArmLaw | None = None,
 ) -> WalkValues:
-    """To about `bits` relative to each value, or else the best that the budget allows."""
+    """To about `bits` relative to each value, or else the best that the budget allows.
+
+    If the law is that of an `arm` under either state, the methods of its index serve too.
+    """
     undefined = {key: reason for key, reason in undefined_keys(law).items() if key in wanted}
     keys = [key for key in KEYS if key in wanted and key not in undefined]
     known = {}
@@ -84,7 +96,9 @@ def maximum_and_heights(
     span = law.span or Fraction(1)
     standard = law.scaled((-1 if mirrored else 1) / span)
     names = {key: _mirror(key) if mirrored else key for key in keys if key not in known}
-    found = _standard_values(standard, bits, budget, set(names.values()))
+    found = _standard_values(
+        standard, arm and (arm.mirror() if mirrored else arm), bits, budget, set(names.values())
+    )
     with precision(bits + _SPARE_BITS):
         length = law.unit() * span
     for key, name in names.items():
@@ -101,7 +115,9 @@ def _in_units(value: Interval, length: Interval, dimension: int) -> Interval:
     return math.prod([factor] * abs(dimension), start=value)
 
 
-def _standard_values(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> WalkValues:
+def _standard_values(
+    law: StepLaw, arm: ArmLaw | None, bits: int, budget: Budget, keys: set[str]
+) -> WalkValues:
     if not keys:
         return WalkValues({}, {}, [Work("walk", "exact")])
     if not law.rises:
@@ -109,14 +125,16 @@ def _standard_values(law: StepLaw, bits: int, budget: Budget, keys: set[str]) ->
             exact = {key: value & NONNEGATIVE for key, value in never_rising(law).items()}
         return WalkValues(exact, {}, [Work("walk", "exact")])
     try:
-        return _by_contour(law, bits, budget, keys)
+        return _by_contour(law, arm, bits, budget, keys)
     except OutOfTime:  # before a path was found
         with precision(_SPARE_BITS):
             bounds = simple_bounds(law, NONNEGATIVE)
         return WalkValues(bounds, {}, [Work("walk", "bounds", needs=2 * _LEAST_SECONDS)])
 
 
-def _by_contour(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> WalkValues:
+def _by_contour(
+    law: StepLaw, arm: ArmLaw | None, bits: int, budget: Budget, keys: set[str]
+) -> WalkValues:
     set_up = Budget(max(budget.left, _LEAST_SECONDS))
     method = FactorContour(law, set_up)
     root = None
@@ -125,7 +143,7 @@ def _by_contour(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> Walk
         with precision(method.working_bits(bits)):
             root = lundberg(law, method.start, set_up.share(1 if keys == {"lundberg"} else 0.25))
             exponent = Interval.of(root)
-    choice = _choose(method, bits, budget, keys - {"lundberg"})
+    choice = _choose(method, arm, bits, budget, keys - {"lundberg"})
     reached = bits
     if choice.needs is not None and not _rises_too_rarely(method):
         reached = max([_SPARE_BITS, *(run.bits for run in choice.runs)])
@@ -144,22 +162,31 @@ def _by_contour(law: StepLaw, bits: int, budget: Budget, keys: set[str]) -> Walk
 
 
 def _choose(
-    method: FactorContour, bits: int, budget: Budget, keys: set[str]
+    method: FactorContour, arm: ArmLaw | None, bits: int, budget: Budget, keys: set[str]
 ) -> Choice[LadderFactor]:
-    """Where the whole contour may be slow, M's cumulants get the time that it leaves."""
+    """Where the whole factor may be slow, its constants and M's cumulants have other methods."""
     if not keys:
         return Choice([])
     if _rises_too_rarely(method):  # the crude factor gives all that can be written
         return Choice([], math.inf if keys & _OF_RISING else None)
-    methods = [*meeting_hypotheses([FactorRoots, FactorCones], method), method]
-    if not (method.law.drift and method.path.oscillates and keys & _WITHOUT_CONSTANT):
-        return choose(methods, bits, budget)
-    if keys <= _WITHOUT_CONSTANT:
-        return choose([*methods, method.for_cumulants()], bits, budget)
-    whole = choose(methods, bits, budget.share(0.75))
-    if whole.needs is None:
-        return whole
-    return whole._replace(runs=whole.runs + choose([method.for_cumulants()], bits, budget).runs)
+    whole = [*meeting_hypotheses([FactorRoots, FactorCones], method), method]
+    if min(candidate.cost(bits) for candidate in whole) < _QUICK_SECONDS:
+        return choose(whole, bits, budget)
+    constants = list(by_half_series(method, arm))
+    cumulants = [method.for_cumulants()] if method.law.drift and method.path.oscillates else []
+    if keys <= _OF_CONSTANTS:
+        return choose([*whole, *constants], bits, budget)
+    if keys <= _OF_CUMULANTS:
+        return choose([*whole, *cumulants], bits, budget)
+    parts = [part for part in (constants, cumulants) if part]
+    has_a_digit = min(candidate.cost(_FIRST_DIGIT) for candidate in whole) < budget.left
+    choice = choose(
+        whole, bits, budget.share(0.75 ** len(parts) if has_a_digit or not parts else 0)
+    )
+    for place, part in enumerate(parts if choice.needs is not None else []):
+        share = budget.share(1 / (len(parts) - place))
+        choice = choice._replace(runs=choice.runs + choose(part, bits, share).runs)
+    return choice
 
 
 def _rises_too_rarely(method: FactorContour) -> bool:
@@ -171,7 +198,7 @@ def _rises_too_rarely(method: FactorContour) -> bool:
 def _obstacle_to_cones(method: FactorContour, step: CountStep) -> str | None:
     with precision(_SPARE_BITS):
         if step.trials and step.trials < 0 and step.mean() > _LARGE_MEAN * ball(-step.trials):
-            return "the geometric count has a large mean"
+            return "the negative binomial count has a large mean"
     if isinstance(method.start, Saddle) and magnitude(method.start.size) < -_MANY_BITS:
         return "the walk very seldom crosses 0 against its drift"
     return "the drift is very weak" if 3 * method.octaves > _MANY_BITS else None
@@ -187,6 +214,8 @@ def _obstacle(method: FactorContour, bits: int) -> str | None:
     is_long = path.radians(bits, end) > _MANY_RADIANS
     if path.periodic:
         return "the steps spread over many multiples of their common divisor" if is_long else None
+    if not method.law.has_density:
+        return "the steps have neither a lattice nor a density"
     if path.oscillates and (is_long or end is None):
         return (
             "the discrete and uniform pieces move both ways, and the continuous ones smooth them "
@@ -194,6 +223,9 @@ def _obstacle(method: FactorContour, bits: int) -> str | None:
         )
     if is_long:
         return "the pieces have very different scales"
-    if not (path.lean or path.is_normal) and sum(piece.power for piece in method.law.pieces) < 1:
+    if (
+        not (path.lean or path.is_normal)
+        and sum(piece.decay_order for piece in method.law.pieces) < 1
+    ):
         return "the shapes of the gamma pieces are very small"
     return None

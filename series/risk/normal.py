@@ -18,7 +18,6 @@ from keener.exact.numbers.balls import ball, error_term, log, precision, total, 
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import rough_log
 
-from ..arms.continuous import NormalWalk
 from ..control.budget import MAX_BYTES, Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
@@ -73,9 +72,9 @@ class NormalArms(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
-        if not all(arm is SINGULAR or isinstance(arm, NormalWalk) for arm in pair.arms):
+        if not all(arm is SINGULAR or arm.normal_variance for arm in pair.arms):
             raise Inapplicable
-        self.variances = [w.variance if isinstance(w, NormalWalk) else None for w in pair.arms]
+        self.variances = [arm.normal_variance for arm in pair.arms]
         least = min((variance for variance in self.variances if variance), default=Fraction(1))
         self.spare = _SPARE_NATS + 4 * max(0.0, -rough_log(least))
 

@@ -22,8 +22,7 @@ from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.ratios import exponent_vectors
 
 from ..arms.arm import ArmLaw
-from ..arms.continuous import Continuous
-from ..arms.listed import AtomicArm, FiniteArm
+from ..arms.listed import FiniteArm
 from ..control.budget import Budget
 from ..control.method import Method
 from ..index.spitzer import Series
@@ -90,7 +89,7 @@ _NO_DEMAND = Demand()
 class Pair:
     """Only the falls of A and the rises of B matter, so an arm with none counts as singular.
 
-    `walks` are A mirrored and B: for both, M is the supremum of the walk under θ2.
+    `arms` are A mirrored and B: for both, M is the supremum of the walk under θ2.
     `indices` hold V_A and V_B of the arms as they were given.
     """
 
@@ -114,7 +113,7 @@ class Pair:
         found = []
         for arm in self.arms:
             series = Series(arm, self.discount)
-            moving = series.reduced() if isinstance(arm, AtomicArm) else series
+            moving = series.reduced() if arm.is_listed else series
             with precision(moving.guard + 53):
                 found.append(max(float(moving.gap()), 1e-100))
         return found
@@ -122,7 +121,7 @@ class Pair:
     @cached_property
     def may_meet(self) -> bool:
         """Whether a depth of A can equal a height of B. If not, ν({0}) = 1."""
-        if any(arm is SINGULAR or isinstance(arm, Continuous) for arm in self.arms):
+        if any(arm is SINGULAR or arm.has_density for arm in self.arms):
             return False
         first, second = (arm.finite for arm in self.arms)
         if first is None or second is None or len(first.atoms + second.atoms) > MOST_RANKED:

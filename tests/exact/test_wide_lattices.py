@@ -6,16 +6,20 @@ from fractions import Fraction
 
 import pytest
 from flint import arb
-from support import assert_agree, interval
+from support import assert_agree, interval, sums
 
 import keener
 from keener import Bernoulli, InputError, Lattice, Problem
 from keener.exact.laws import lattice
 from keener.exact.laws.cramer import CramerRoot
+from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import precision
 from keener.formats.pomdp.writer import pomdp_text
+from keener.series.arms.listed import LatticeArm
 from keener.series.control.budget import Budget
+from keener.series.index import METHODS
 from keener.series.index.sandwich.ties import tie_mass
+from keener.series.index.spitzer import Series
 
 FAR = {1: "0.7", -1: "0.2998", -4001: "0.0002"}
 OTHER = Bernoulli(0.2, 0.6)
@@ -66,7 +70,7 @@ def test_the_tilt_of_a_very_weak_or_strong_law(down, as_wide):
 def test_wide_and_narrow_constants_agree(steps, as_wide):
     wide = keener.constants(as_wide(steps), digits=7)
     narrow = keener.constants(Lattice(steps, normalize=True), digits=20)
-    assert wide.work[0].method == "sandwich"
+    assert wide.work[0].method in ("sandwich", "contour")
     for name in narrow:
         assert_agree(wide[name], narrow[name], Fraction(narrow[name].upper) / 10**6)
 
@@ -132,3 +136,15 @@ def test_the_widest_lattice():
     assert Lattice({10**9 - 1: "1/4", -1: "3/4"}).law.lattice.span == 10**9
     with pytest.raises(InputError, match="at most 1,000,000,000 times"):
         Lattice({10**9: "1/4", -1: "3/4"})
+
+
+@pytest.mark.parametrize("discount", [1, Fraction(9, 10)], ids=str)
+@pytest.mark.parametrize("steps", [{1: 2, 0: 1, -2: 3}, {3: 5, -1: 2}], ids=str)
+def test_the_contour_of_a_wide_lattice_has_the_half_series_of_its_roots(steps, discount):
+    arm = keener.Lattice(steps, normalize=True)
+    lattice = arm.law.lattice
+    falling = lattice if lattice.state == 2 else lattice.mirror()
+    as_wide = LatticeArm(LatticeLaw(lattice.masses, lattice.state, CramerRoot.of(falling.masses)))
+    found = METHODS["contour"](Series(as_wide, Fraction(discount), True)).run(80, Budget(60))
+    for mine, theirs in zip(found.halves, sums(arm, "roots", 90, discount).halves, strict=True):
+        assert_agree(mine, theirs, Fraction(1, 2**79))

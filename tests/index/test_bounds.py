@@ -20,11 +20,11 @@ from keener.series.fourier.aliasing import aliasing
 from keener.series.index import METHODS, direct, heights
 from keener.series.index.counts import stepwise as walk
 from keener.series.index.counts.increments import Increments
-from keener.series.index.counts.laws import PoissonCount
 from keener.series.index.counts.stepwise import step_by_step
 from keener.series.index.spitzer import Series
 from keener.series.index.squeeze import crude_sums
 from keener.series.index.zeta_values import zeta_at_half_integers
+from keener.series.laws.count import Count
 from keener.series.numerics.quadrature import integrate
 
 chances = st.fractions(Fraction(1, 100), Fraction(99, 100), max_denominator=100)
@@ -206,7 +206,7 @@ def test_a_run_past_the_memory_limit_is_never_planned(arm, method, bits):
 
 
 def test_a_wide_window_is_given_up_before_it_is_built():
-    count = PoissonCount(Fraction(10**10))
+    count = Count(Fraction(10**10))
     tracemalloc.start()
     with precision(100), pytest.raises(OutOfTime):
         Increments(count, count.mean, 30, Budget(-1))

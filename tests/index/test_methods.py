@@ -29,6 +29,7 @@ from keener import (
     Geometric,
     Interval,
     Lattice,
+    NegativeBinomial,
     Normal,
     Poisson,
 )
@@ -48,6 +49,7 @@ FAMILIES = {
     "bernoulli": st.builds(Bernoulli, shares, shares),
     "binomial": st.builds(Binomial, shares, shares, st.integers(1, 6)),
     "geometric": st.builds(Geometric, shares, shares),
+    "negbin": st.builds(NegativeBinomial, shares, shares, rates.filter(bool)),
     "lattice": st.builds(Lattice, score_laws, normalize=st.just(True)),
     "poisson": st.builds(Poisson, rates, rates),
     "normal": st.builds(Normal, rates, rates, rates),

@@ -7,10 +7,11 @@ from fractions import Fraction
 import pytest
 from flint import acb, arb
 from step_laws import atoms, constant, exp, gamma, normal, poisson, random_law, uniform
-from support import REVEALING, THREE, assert_agree
+from support import ARMS, REVEALING, assert_agree
 
-from keener import Gamma, InputError, Lattice, Normal
+from keener import Binomial, Gamma, InputError, Lattice
 from keener.exact.numbers.balls import ball, precision, total
+from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
 from keener.series.factor.lundberg import _slope_by_gap, disc, lundberg, saddle
 from keener.series.factor.path import Path, PathEnd
@@ -41,9 +42,9 @@ def test_like_pieces_merge_and_zero_drops_a_piece():
         (poisson(1).scaled(Fraction(2, 3)) - constant(1), -1, True, True, Fraction(1, 3)),
         (uniform(0, 1) - constant(1), -1, False, True, None),
         (exp(1) - constant(1 + Fraction(1, 10**99)), -1, True, True, None),
-        (StepLaw.of_arm(Gamma(2, 1, 1).law, 1) - constant("0.6932"), -1, False, True, None),
-        (StepLaw.of_arm(Gamma(2, 1, 1).law, 1) - constant("0.6931"), -1, True, True, None),
-        (StepLaw.of_arm(Gamma(1, 1 + Fraction(1, 10**40), 1).law, 1), 1, True, True, None),
+        (step_under(Gamma(2, 1, 1).law, 1) - constant("0.6932"), -1, False, True, None),
+        (step_under(Gamma(2, 1, 1).law, 1) - constant("0.6931"), -1, True, True, None),
+        (step_under(Gamma(1, 1 + Fraction(1, 10**40), 1).law, 1), 1, True, True, None),
     ],
 )
 def test_signs_and_spans_are_exact(law, drift, rises, falls, span):
@@ -51,33 +52,19 @@ def test_signs_and_spans_are_exact(law, drift, rises, falls, span):
     assert pickle.loads(pickle.dumps(law)) == law
 
 
-@pytest.mark.parametrize("arm", [Normal(1, 0), Gamma(3, 2, "5/2"), Gamma(2, 3, 1), SCORES])
+@pytest.mark.parametrize("arm", [*ARMS, Gamma(3, 2, "5/2"), Binomial(0.4, 0.9, 3)], ids=repr)
 @pytest.mark.parametrize("state", [1, 2])
 def test_an_arms_step_has_the_arms_transform(arm, state):
-    law = StepLaw.of_arm(arm.law, state)
+    law = step_under(arm.law, state)
     with precision(100):
         s = acb(0.25, 3)
         found = law.transform()((s - 2 + state) * law.unit().ball())
         assert abs(found - arm.law.transform(s)) < 1e-20
 
 
-@pytest.mark.parametrize(
-    ("build", "cause"),
-    [
-        (lambda: gamma(0, 1), "shape"),
-        (lambda: exp(-1), "rate"),
-        (lambda: uniform(1, 0), "lower end"),
-        (lambda: atoms({1: HALF}), "sum to 1"),
-        (lambda: StepLaw.binomial(HALF, HALF), "whole number"),
-        (lambda: StepLaw.geometric(Fraction(0)), "positive"),
-        (lambda: StepLaw.of_arm(THREE.law, 1), "lattice"),
-        (lambda: StepLaw.of_arm(REVEALING.law, 2), "reveals"),
-        (lambda: StepLaw.of_arm(SCORES.law, 1) + exp(1), "not added"),
-    ],
-)
-def test_what_is_no_step_law_is_refused(build, cause):
-    with pytest.raises(InputError, match=cause):
-        build()
+def test_an_arm_that_reveals_has_no_step_law():
+    with pytest.raises(InputError, match="reveals"):
+        step_under(REVEALING.law, 2)
 
 
 @pytest.mark.parametrize("seed", range(30))

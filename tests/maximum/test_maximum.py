@@ -21,6 +21,7 @@ from support import assert_near, interval, sums
 
 from keener import Exponential, Interval, Lattice, Normal
 from keener.exact.numbers.balls import precision
+from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
 from keener.series.index.heights import heights
 from keener.series.laws.law import StepLaw
@@ -104,7 +105,7 @@ def test_lattice_arms_against_their_roots(seed, monkeypatch):
         for k in ORDERS:
             moment = sum(chance * j**k for j, chance in enumerate(chances, 1))
             truth[f"{side}_moment_{k}"] = math.prod([listed.spacing] * k, start=moment)
-    assert_holds(values(StepLaw.of_arm(walk, 1), bits), truth | {"lundberg": 1}, bits)
+    assert_holds(values(step_under(walk, 1), bits), truth | {"lundberg": 1}, bits)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_lattice_arms_against_their_roots(seed, monkeypatch):
         StepLaw.binomial(6, HALF) - StepLaw.binomial(3, Fraction(1, 3)).scaled(Fraction(2)),
         atoms({-2: "1/16", -1: "9/16", 0: "5/16", 1: "1/16"}) + atoms({2: HALF, -1: HALF}),
         atoms({-3: "1/20", -2: "13/40", -1: "9/40", 1: "2/5"}),  # −1/4 is a double zero
-        StepLaw.of_arm(Lattice({2: "1/7", -1: "6/7"}).law, 1),
+        step_under(Lattice({2: "1/7", -1: "6/7"}).law, 1),
     ],
 )
 @pytest.mark.parametrize("bits", [1, 60])
@@ -143,7 +144,7 @@ def test_a_nearly_periodic_lattice(method, monkeypatch):
 def test_a_wide_arm_has_a_walk(state):
     """It rises by one span at a time, and under θ2 with the chance 1/r."""
     walk = Lattice({1: "0.3", -1: "0.69999999999", -4001: "1e-11"}).law
-    found = values(StepLaw.of_arm(walk, state), 4, ["lundberg", "up_moment_1"])
+    found = values(step_under(walk, state), 4, ["lundberg", "up_moment_1"])
     with precision(100):
         spacing = walk.lattice.spacing()
         height = spacing if state == 1 else spacing * (-spacing).exp()
@@ -158,14 +159,14 @@ def test_normal_arms_against_zeta(shift, bits):
     total = sums(arm, "zeta", 120).total
     with precision(150):
         truth = {"max_zero": (-total / 2).exp(), "cramer": (-total).exp() / arm.law.information()}
-    assert_holds(values(StepLaw.of_arm(arm.law, 2), bits), truth | {"lundberg": 1}, bits)
+    assert_holds(values(step_under(arm.law, 2), bits), truth | {"lundberg": 1}, bits)
 
 
 def test_an_exponential_arm_against_lambert():
     arm = Exponential(1, 2)
     with precision(150):
         cramer = (-sums(arm, "lambert", 120).total).exp() / arm.law.information()
-    assert_holds(values(StepLaw.of_arm(arm.law, 2), 60), {"cramer": cramer}, 60)
+    assert_holds(values(step_under(arm.law, 2), 60), {"cramer": cramer}, 60)
 
 
 def test_siegmunds_constant():

@@ -11,7 +11,7 @@ import keener
 from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
-from keener.series.arms.continuous import GammaWalk
+from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Inapplicable, meeting_hypotheses
 from keener.series.factor.lundberg import lundberg
@@ -264,7 +264,7 @@ def test_a_lattice_tail_solves_lindleys_equation(seed):
 
 def test_the_walk_of_a_lattice_arm_counts_in_logarithms():
     """Its steps are ±log 2, with γ = 1."""
-    law = StepLaw.of_arm(keener.Bernoulli("2/3", "1/3").law, 2)
+    law = step_under(keener.Bernoulli("2/3", "1/3").law, 2)
     assert F(1, 2) in above(law, "0.693")
     assert F(1, 4) in above(law, "0.694")
     assert near(percentile(law, "0.8"), "1.386294361119891")
@@ -428,7 +428,7 @@ def test_twenty_phases():
 
 def test_the_walk_of_an_exponential_arm():
     """Its steps are log 2 less an exponential variable, and γ = 1."""
-    law = StepLaw.of_arm(GammaWalk(ratio=F(2), shape=F(1)), 2)
+    law = step_under(keener.Exponential(2, 1).law, 2)
     assert overlap([above(law, 3)], by_method(TrapezoidSums, law, [3], 10))
 
 

@@ -12,7 +12,7 @@ from support import ROOT
 
 # From the ground up. A module imports only from its own floor and those before it.
 FLOORS = """
-    version exact.numbers exact.laws series.control series.numerics series.arms series.laws
+    version exact.numbers exact.laws series.control series.numerics series.laws series.arms
     series.fourier series.factor series.index series.maximum series.bandit series.risk
     model results quantities formats workers tables checks proofs plots public cli __main__
 """.split()  # noqa: SIM905

@@ -48,6 +48,7 @@ def masses(arm):
             "bernoulli": lambda x: stats.bernoulli(x),
             "binomial": lambda x: stats.binom(arm.trials, x),
             "geometric": lambda x: stats.geom(x),
+            "negbin": lambda x: stats.nbinom(float(arm.successes), x),
             "poisson": lambda x: stats.poisson(x),
             "normal": lambda x: stats.norm(x, float(arm.sd)),
             "exponential": lambda x: stats.expon(scale=1 / x),

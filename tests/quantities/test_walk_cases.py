@@ -98,7 +98,7 @@ def test_an_arm_walks_in_either_state(run):
         ([MM1, "-A", "normal 1 0"], "give one of"),
         (["-A", "normal 1 0"], "state: an arm's walk needs one"),
         (["-A", "normal 1 0", "--state", "theta3"], "theta1 or theta2"),
-        (["-A", "categorical 0.5,0.3,0.2 0.1,0.2,0.7", "--state", "theta1"], "A: "),
+        (["-A", "bernoulli 0.5 0", "--state", "theta1"], "A: an outcome"),
         ([MM1, "--state", "theta1"], "steps of its own"),
         (["absent.toml"], "absent.toml: No such file"),
         (["exp(1) - expo(2)"], "character 10"),

@@ -14,7 +14,7 @@ from support import BLIND, EVERYDAY, SINGULAR, assert_agree, assert_near, interv
 import keener
 from keener import Bernoulli, Categorical, Exponential, Gamma, Interval, Normal, Poisson, Problem
 from keener.exact.numbers.balls import ball, precision, total
-from keener.series.arms.continuous import NormalWalk
+from keener.series.arms.family import FamilyArm, normal_arm
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.risk.thompson.integral import ThompsonIntegral, inner_sums, outer_sum
 from keener.series.risk.thompson.rule import simple_bounds, thompson
@@ -179,11 +179,12 @@ def test_the_simple_bounds(a, b, discount, prior):
 
 @pytest.mark.parametrize("edge", [1 / 64, 63 / 64])
 def test_a_symbol_that_is_unknown_at_either_edge_has_no_lower_bound(edge):
-    class Unknown(NormalWalk):
+    class Unknown(FamilyArm):
         def transform(self, s):
             return acb(math.nan) if s == edge else super().transform(s)
 
-    assert not Symbols(NormalWalk(HALF), Unknown(HALF), HALF).least > 0
+    arm = normal_arm(HALF)
+    assert not Symbols(arm, Unknown(arm.step, arm.mirrored), HALF).least > 0
 
 
 def samples_of(symbols, step, count):

@@ -14,6 +14,8 @@ from .trial import CHECKING_SECONDS, assert_overlap
 
 def claims(trial):
     problem = trial.noted(draws.problem(trial))
+    while not {problem.A.family, problem.B.family} <= checker.KEYS.keys():
+        problem = trial.noted(draws.problem(trial))
     quantity = trial.noted(trial.choice(["threshold", "threshold", "index_A", "index_B"]))
     if not problem.bandit.has_threshold:
         quantity = "index_A"

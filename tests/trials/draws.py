@@ -62,6 +62,7 @@ def arm(rng):
         [
             lambda: keener.Binomial(*pair(rng, probability), trials),
             lambda: keener.Geometric(*pair(rng, probability)),
+            lambda: keener.NegativeBinomial(*pair(rng, probability), scale(rng)),
             lambda: keener.Poisson(*pair(rng, scale)),
             lambda: keener.Normal(*pair(rng, scale), scale(rng)),
             lambda: keener.Exponential(*pair(rng, scale)),

@@ -14,7 +14,7 @@ from keener.exact.numbers.reading import MAX_NUMBER_BITS, MAX_NUMBER_DIGITS
 from keener.formats.pomdp.words import RESERVED
 from keener.model.experiment import Experiment
 from keener.model.families.categorical import Bernoulli, Categorical
-from keener.model.families.counting import Binomial
+from keener.model.families.counts import Binomial
 from keener.model.families.lattice import Lattice
 
 Observed: TypeAlias = dict[str, tuple[Fraction, Fraction]]  # the masses under θ1 and θ2, by name

@@ -1,22 +1,21 @@
 """The families of experiments, by the name that a problem file uses."""
 
+from keener.exact.numbers.locks import imported
 from keener.model.experiment import Experiment
-from keener.model.families.categorical import Bernoulli, Categorical
-from keener.model.families.continuous import Exponential, Gamma, Normal
-from keener.model.families.counting import Binomial, Geometric, Poisson
-from keener.model.families.lattice import Lattice
+
+_HOMES = (
+    "categorical:Bernoulli",
+    "counts:Binomial",
+    "categorical:Categorical",
+    "continuous:Exponential",
+    "continuous:Gamma",
+    "counts:Geometric",
+    "lattice:Lattice",
+    "negbin:NegativeBinomial",
+    "continuous:Normal",
+    "counts:Poisson",
+)
 
 FAMILIES: dict[str, type[Experiment]] = {
-    family.family: family
-    for family in (
-        Bernoulli,
-        Binomial,
-        Categorical,
-        Exponential,
-        Gamma,
-        Geometric,
-        Lattice,
-        Normal,
-        Poisson,
-    )
+    family.family: family for family in (imported(f"{__name__}.{home}") for home in _HOMES)
 }

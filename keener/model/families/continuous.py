@@ -1,14 +1,15 @@
 """Normal, gamma and exponential experiments."""
 
+from fractions import Fraction
+
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.reading import Number, positive, rational
-from keener.model.experiment import Experiment, Kind
-from keener.series.arms.continuous import GammaWalk, NormalWalk
-from keener.series.arms.listed import STANDING
+from keener.model.experiment import ExponentialFamily, Kind
+from keener.series.laws.law import StepLaw
 
 
-class Normal(Experiment):
+class Normal(ExponentialFamily):
     """One observation with mean `theta1` or `theta2`, and standard deviation `sd`."""
 
     family = "normal"
@@ -18,14 +19,19 @@ class Normal(Experiment):
         self.theta1 = rational(theta1, "theta1")
         self.theta2 = rational(theta2, "theta2")
         self.sd = positive(sd, "sd")
-        self.law = NormalWalk.of(((self.theta1 - self.theta2) / self.sd) ** 2)
 
-    def evidence(self, outcome: object) -> Odds:
-        offset = rational(outcome, "observation") - (self.theta1 + self.theta2) / 2
+    def outcome_law(self, theta: Fraction) -> StepLaw:
+        return StepLaw.normal(theta, self.sd**2)
+
+    def read_outcome(self, outcome: object) -> Fraction:
+        return rational(outcome, "observation")
+
+    def likelihood_ratio(self, y: Fraction | int) -> Odds:
+        offset = y - (self.theta1 + self.theta2) / 2
         return Odds(exponent=offset * (self.theta1 - self.theta2) / self.sd**2)
 
 
-class Gamma(Experiment):
+class Gamma(ExponentialFamily):
     """One gamma observation of the given `shape`, with rate `theta1` or `theta2`."""
 
     family = "gamma"
@@ -35,15 +41,17 @@ class Gamma(Experiment):
         self.theta1 = positive(theta1, "theta1")
         self.theta2 = positive(theta2, "theta2")
         self.shape = positive(shape, "shape")
-        ratio = self.theta1 / self.theta2
-        self.law = STANDING if ratio == 1 else GammaWalk(ratio, self.shape)
 
-    def evidence(self, outcome: object) -> Odds:
-        observation = rational(outcome, "observation")
-        if observation < 0:
+    def outcome_law(self, theta: Fraction) -> StepLaw:
+        return StepLaw.gamma(self.shape, theta)
+
+    def read_outcome(self, outcome: object) -> Fraction:
+        if (observation := rational(outcome, "observation")) < 0:
             raise InputError("observation: cannot be negative")
-        powers = ((self.theta1 / self.theta2, self.shape),)
-        return Odds(powers, (self.theta2 - self.theta1) * observation)
+        return observation
+
+    def likelihood_ratio(self, y: Fraction | int) -> Odds:
+        return Odds(((self.theta1 / self.theta2, self.shape),), (self.theta2 - self.theta1) * y)
 
 
 class Exponential(Gamma):

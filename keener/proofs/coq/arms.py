@@ -8,7 +8,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.rationals import height
 from keener.model.experiment import Experiment
 from keener.model.families.categorical import Bernoulli, Categorical
-from keener.model.families.counting import Binomial
+from keener.model.families.counts import Binomial
 from keener.proofs.claims import TooHard
 
 MAX_OUTCOMES = 201

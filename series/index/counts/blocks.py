@@ -1,7 +1,6 @@
 """Weak count arms: each half-series is one contour integral over cones of terms."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 from keener.exact.numbers.balls import ball
 from keener.exact.numbers.locks import cached_property
@@ -11,7 +10,6 @@ from ...factor.cones import ConeIntegral, integral_cost
 from ...factor.ring import CountWalk
 from ..spitzer import Sums
 from .crossing import CountMethod, Side
-from .laws import BinomialCount
 
 
 class Blocks(CountMethod):
@@ -25,8 +23,7 @@ class Blocks(CountMethod):
 
     def _walk(self, side: Side, sign: int) -> CountWalk:
         law, discount, _ = side
-        trials = Fraction(law.trials) if isinstance(law, BinomialCount) else None
-        return CountWalk(lambda: ball(law.mean), trials, self.crossing.slope, sign, discount)
+        return CountWalk(lambda: ball(law.mean), law.trials, self.crossing.slope, sign, discount)
 
     def cost(self, bits: int) -> float:
         return (self.passes + 1) * integral_cost(self.walks[0], self.series.decay, bits + 1)

@@ -53,7 +53,7 @@ class Chunks(BoundaryMethod):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        if self.crossing.sides[0].law.largest(1) != 1:
+        if self.crossing.sides[0].law.most != 1:
             raise Inapplicable
 
     def cost(self, bits: int) -> float:

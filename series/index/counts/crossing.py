@@ -11,13 +11,13 @@ from flint import arb
 
 from keener.exact.laws.finite import FiniteLaw
 from keener.exact.numbers.balls import error_term
+from keener.exact.numbers.odds import Odds
 
-from ...arms.counts import BinomialWalk, PoissonWalk
 from ...control.budget import Budget
 from ...control.method import Inapplicable
+from ...laws.count import Count
 from ...laws.slope import Slope
 from ..spitzer import Halves, Series, SumMethod, Sums
-from .laws import BinomialCount, Count, PoissonCount
 
 
 class Side(NamedTuple):
@@ -36,31 +36,30 @@ class Crossing(NamedTuple):
     mirrored: bool
 
     @classmethod
-    def of_trials(cls, law: FiniteLaw, trials: int, discount: Fraction) -> Crossing:
-        """`trials` steps of a two-step law. We count the longer step, so κ ≤ trials/2."""
-        if len(law.atoms) != 2 or not law.atoms[0].ratio < 1 < law.atoms[1].ratio:
+    def of_two_steps(cls, law: FiniteLaw) -> Crossing:
+        """We count the longer step, so κ ≤ 1/2."""
+        down, up = law.atoms
+        if not down.ratio < 1 < up.ratio:
             raise Inapplicable
-        mirrored = law.atoms[0].ratio * law.atoms[1].ratio < 1
+        mirrored = down.ratio * up.ratio < 1
         if mirrored:
             law = law.mirror()
-        down, up = law.atoms
+            down, up = law.atoms
 
         def side(success: Fraction, mass: Fraction, start: int) -> Side:
-            """Mass that a state lacks acts as a further discount."""
-            count = BinomialCount(trials * success / mass, trials)
-            return Side(count, discount * mass**trials, start)
+            """Mass that a state lacks acts as a discount."""
+            return Side(Count(success / mass, Fraction(1)), mass, start)
 
         sides = side(up.p, law.mass.p, start=1), side(up.q, law.mass.q, start=0)
-        slope = Slope.of_logarithms(1 / down.ratio, up.ratio / down.ratio) * trials
+        slope = Slope.of(Odds.of(down.q, down.p), Odds.of(up.ratio, down.ratio))
         return cls(sides, slope, mirrored)
 
     @classmethod
-    def of_poisson(cls, arm: PoissonWalk, discount: Fraction) -> Crossing:
-        low, high = sorted((arm.theta1, arm.theta2))
-        if not 0 < low < high:
-            raise Inapplicable
-        sides = Side(PoissonCount(high), discount, 1), Side(PoissonCount(low), discount, 0)
-        return cls(sides, Slope.of_poisson(high, low), mirrored=arm.theta1 == low)
+    def of_counts(cls, first: Count, second: Count, slope: Slope, discount: Fraction) -> Crossing:
+        """From the count under each state. The greater mean lies above the slope."""
+        low, high = sorted((first, second), key=lambda count: count.mean)
+        sides = Side(high, discount, start=1), Side(low, discount, start=0)
+        return cls(sides, slope, mirrored=first is low)
 
     def boundary(self, terms: int) -> Fraction:
         """A fraction that gives the same ⌊nκ⌋ as κ for every n ≤ terms."""
@@ -74,13 +73,11 @@ class CountMethod(SumMethod):
         super().__init__(series)
         self.original = series
         arm = series.arm
-        if isinstance(arm, PoissonWalk):
-            self.crossing = Crossing.of_poisson(arm, series.discount)
-        elif isinstance(arm, BinomialWalk):
-            self.crossing = Crossing.of_trials(arm.trial.finite, arm.trials, series.discount)
-        elif series.reduction:
-            self.crossing = Crossing.of_trials(series.reduction.law, 1, Fraction(1))
+        if series.reduction and len(series.reduction.law.atoms) == 2:
+            self.crossing = Crossing.of_two_steps(series.reduction.law)
             self.series = series.reduced()
+        elif arm.counts and (step := arm.step_law().as_count()):
+            self.crossing = Crossing.of_counts(*arm.counts, step.slope, series.discount)
         else:
             raise Inapplicable
         self.passes = 2 if series.halves and self.crossing.slope.rational else 1

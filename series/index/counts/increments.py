@@ -15,7 +15,7 @@ from keener.exact.numbers.balls import precision
 
 from ...control.budget import Budget
 from ...control.strides import ball_bytes, strides
-from .laws import Count
+from ...laws.count import Count
 
 
 def window(count: Count, slope: Fraction, bits: int) -> range:
@@ -41,8 +41,9 @@ def window_bytes(count: Count, slope: Fraction, bits: int, working: int) -> int:
 
 def _widest_bulk(count: Count, bits: int) -> range:
     centre = int(count.mean)
-    reach = math.isqrt(2 * bits * int(count.variance + 1)) + bits
-    last = int(min(centre + reach, count.largest(1)))
+    reach = math.isqrt(2 * bits * int(count.variance + 1))
+    reach += bits * math.ceil(1 - count.chance)  # a negative binomial has a longer tail
+    last = min(centre + reach, count.most) if count.most else centre + reach
     return range(max(centre - reach, 0), last + 1)
 
 
@@ -74,8 +75,8 @@ class Increments:
     def _masses_downward(self, values: range) -> list[arb]:
         masses = [self.count.mass(1, values[-1])]
         for stride in strides(range(values[-1], values[0], -1), self.budget):
-            for descent in self.count.descents(1, stride.start, len(stride)):
-                masses.append(masses[-1] * descent)
+            for ratio in self.count.mass_ratios(1, stride.start, len(stride)):
+                masses.append(masses[-1] * ratio)
         return masses
 
     def relative_sum(self, t: int, k: int, skipped: int = 0) -> arb:
@@ -89,14 +90,15 @@ class Increments:
             return weights[last] if last == skipped else arb(0)
         value = weights[last]
         for places in strides(range(last - 1, skipped - 1, -1), self.budget):
-            descents = self.count.descents(t, k - (self.first + places[-1]), len(places))
-            for place, descent in zip(places, reversed(descents), strict=True):
-                value = weights[place] + descent * value
+            ratios = self.count.mass_ratios(t, k - (self.first + places[-1]), len(places))
+            for place, ratio in zip(places, reversed(ratios), strict=True):
+                value = weights[place] + ratio * value
         return value
 
     def at(self, n: int, k: int, up: bool) -> arb:
         """Xₙ − Xₙ₋₁ for n ≥ 2 and kₙ = k."""
-        impossible = int(max(0, k - self.first - self.count.largest(n - 1)))
+        most = self.count.most
+        impossible = max(0, k - self.first - (n - 1) * most) if most else 0
         leading = self.count.mass(n - 1, k - self.first - impossible)
         change = leading * self.relative_sum(n - 1, k, skipped=impossible)
         if up:

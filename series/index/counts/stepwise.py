@@ -35,14 +35,14 @@ class TermByTerm(BoundaryMethod):
 
 def step_by_step(side: Side, slope: Fraction, terms: int, bits: int, budget: Budget) -> arb:
     with precision(_working_bits(side, slope, terms, bits)):
-        if side.law.largest(1) == 1:
+        if side.law.most == 1:
             return _bernoulli_steps(side, slope, terms, budget)
         increments = Increments(side.law, slope, _window_bits(terms, bits), budget)
         return _count_steps(side, increments, slope, terms, budget)
 
 
 def _working_bits(side: Side, slope: Fraction, terms: int, bits: int) -> int:
-    if side.law.largest(1) == 1:
+    if side.law.most == 1:
         return bits + 2 * terms.bit_length() + 16
     largest_count = terms * int(slope + side.law.mean + 1)
     return bits + 3 * largest_count.bit_length() + side.law.cancelled_bits + 24
@@ -58,7 +58,7 @@ def _held_bytes(side: Side, slope: Fraction, terms: int, bits: int) -> int:
 
 
 def walk_cost(side: Side, slope: Fraction, terms: int, bits: int) -> float:
-    if side.law.largest(1) == 1:
+    if side.law.most == 1:
         words = (height(side.law.mean) + height(side.discount)) / 64
         per_step = Price.two_outcome_step + bits * Price.two_outcome_step_bit
         return size(terms) * per_step * (1 + words / 25)

@@ -1,11 +1,10 @@
-"""Any walk, from its transform, to about 15 digits; see docs/methods/sandwich.md."""
+"""Any arm, from its transform, to about 15 digits; see docs/methods/sandwich.md."""
 
 import math
 from fractions import Fraction
 
 from keener.exact.numbers.balls import precision
 
-from ...arms.listed import AtomicArm
 from ...control.budget import MAX_BYTES, Budget
 from ...control.method import Inapplicable
 from ...control.prices import IMPORT_SECONDS, Price
@@ -32,14 +31,14 @@ class Sandwich(SumMethod):
         self.moving = series.reduced()
         self.arm = self.moving.arm
         terms = self.arm.transform_terms
-        if isinstance(self.arm, AtomicArm) and not 2 <= terms <= _MOST_OUTCOMES:
+        if self.arm.is_listed and not 2 <= terms <= _MOST_OUTCOMES:
             raise Inapplicable
         with precision(BITS):
             gap = self.moving.gap()
             if not gap > _SMALLEST_GAP * (terms + 6):
                 raise Inapplicable
             transform = self.arm.discounted_transform(self.moving.discount)
-            may_cancel = not isinstance(self.arm, AtomicArm)  # a vast parameter can use up the bits
+            may_cancel = not self.arm.is_listed  # a vast parameter can use up the bits
             if may_cancel and not aliasing(transform, Fraction(1)).is_finite():
                 raise Inapplicable
             self.gap = float(gap)

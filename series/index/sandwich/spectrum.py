@@ -100,8 +100,8 @@ class Spectrum:
             budget.check()
             stop = min(start + ROWS * COLUMNS, frequencies.pairs)
             down = np.arange(start, stop, COLUMNS, dtype=np.int64)
-            values, errors = sampler.rows(np.concatenate([down, down - np.int64(size)]))
-            values = values.reshape(2, -1, COLUMNS)
+            discs = sampler.rows(np.concatenate([down, down - np.int64(size)]))
+            values = discs.mid.reshape(2, -1, COLUMNS)
             real = 1 - values.real
             if real.min() < self._least_gap:
                 real = np.maximum(real, self._least_gap)
@@ -110,7 +110,7 @@ class Spectrum:
             g = doubles.log(square) * -0.5 - tie_mass
             turns = half_turn.at(down).view(np.float64)
             tau = ((offsets[: stop - start] + start) / size).reshape(-1, COLUMNS)
-            error = self._error(errors, square)
+            error = self._error(discs.rad, square)
             yield Samples(
                 start,
                 stop,

@@ -14,9 +14,8 @@ from keener.exact.numbers.polynomials import product
 from keener.exact.numbers.ratios import exponent_vectors
 
 from ...arms.arm import ArmLaw
-from ...arms.counts import BinomialWalk
-from ...arms.listed import AtomicArm
 from ...control.budget import Budget
+from ...laws.count import Count
 
 # These limits keep the count of ties short beside the sandwich. They cost only width.
 _MOST_OUTCOMES = 300
@@ -38,10 +37,10 @@ class Ties(NamedTuple):
 
 
 def tie_mass(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
-    if isinstance(arm, AtomicArm):
+    if arm.is_listed:
         return _of_outcomes(arm, discount, bits, budget)
-    if isinstance(arm, BinomialWalk) and len(arm.trial.steps()) == 2 and arm.may_tie:
-        return Ties(_at_most(_of_trials(arm, discount, bits, budget)), possible=True)
+    if arm.counts and (step := arm.step_law().as_count()) and (slope := step.slope.rational):
+        return Ties(_at_most(_of_count(arm.counts[1], slope, discount, bits, budget)), True)
     return Ties(arb(0), possible=arm.may_tie)
 
 
@@ -50,27 +49,20 @@ def _at_most(mass: arb) -> arb:
     return mass.lower() if mass > 0 else arb(0)
 
 
-def _of_trials(arm: BinomialWalk, discount: Fraction, bits: int, budget: Budget) -> arb:
-    """The first terms of Σ βⁿ·Hⁿ({0})/n. In a tie, a fixed share of the n·N trials step up."""
-    down, up = _outcomes(arm.trial, Fraction(1))
-    fall, rise = (math.gcd(*outcome.vector) for outcome in (down, up))
-    rises_per_step = Fraction(arm.trials * fall, fall + rise)
-    stride = rises_per_step.denominator
+def _of_count(count: Count, slope: Fraction, discount: Fraction, bits: int, budget: Budget) -> arb:
+    """The first terms of Σ βⁿ·Q(Kₙ = n·slope)/n."""
+    stride = slope.denominator
     counting = budget.share(0.4)
     mass = arb(0)
     for n in range(stride, stride * min(_LONGEST, 2 ** (bits // 2) + 1), stride):
-        rises = int(n * rises_per_step)
-        falls = n * arm.trials - rises
-        orders = arb(rises + falls + 1).lgamma() - arb(rises + 1).lgamma() - arb(falls + 1).lgamma()
-        weight = rises * up.weight.log() + falls * down.weight.log()
-        term = ball(discount) ** n * (orders + weight).exp() / n
+        term = ball(discount) ** n * count.mass(n, int(n * slope)) / n
         mass += term
         if term < arb(2) ** -bits or counting.left < 0:
             break
     return mass
 
 
-def _of_outcomes(arm: AtomicArm, discount: Fraction, bits: int, budget: Budget) -> Ties:
+def _of_outcomes(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
     """With E(y) = Σ Hⁿ({0})·yⁿ/n! for each independent group, M({0}) = Σ (n−1)!·[yⁿ] Π E(y)."""
     has_too_many = len(arm.steps()) > _MOST_OUTCOMES
     if has_too_many and arm.finite:  # whose vectors would take long to find
@@ -92,7 +84,7 @@ def _of_outcomes(arm: AtomicArm, discount: Fraction, bits: int, budget: Budget) 
     return Ties(_at_most(mass), possible=True)
 
 
-def _outcomes(arm: AtomicArm, discount: Fraction) -> list[Outcome]:
+def _outcomes(arm: ArmLaw, discount: Fraction) -> list[Outcome]:
     """Steps cancel exactly when their vectors do."""
     if arm.finite:
         vectors = exponent_vectors([atom.ratio for atom in arm.finite.atoms])

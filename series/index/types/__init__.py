@@ -25,10 +25,9 @@ class Types(SumMethod):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        arm = series.reduced().arm
-        if not isinstance(arm, FiniteArm) or not 2 <= len(arm.finite.atoms) <= _MOST_OUTCOMES:
+        if not series.reduction or not 2 <= len(series.reduction.law.atoms) <= _MOST_OUTCOMES:
             raise Inapplicable
-        self.arm = arm
+        self.arm = FiniteArm(series.reduction.law)
 
     def cost(self, bits: int) -> float:
         with precision(self.series.guard + 53):

@@ -13,7 +13,8 @@ from keener.exact.numbers.balls import ball, error_term, floor, precision, withi
 
 from ...control.budget import Budget
 from ...factor.lundberg import lundberg, natural_scale
-from ...laws.transform import StepTransform, is_off_the_cut
+from ...laws.law import StepTransform
+from ...laws.piece import is_off_the_cut
 from ..factor import FactorContour
 from ..moments import cramer
 from .problem import TailCurve, TailMethod, TailProblem

@@ -10,7 +10,6 @@ from keener.exact.numbers.balls import ball, precision, total
 from ...control.budget import Budget
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
-from ...laws.atoms import OneValue
 from .problem import TailCurve, TailMethod, TailProblem
 from .zero import without_arrivals
 
@@ -40,7 +39,7 @@ class ErlangFormula(TailMethod):
     def __init__(self, problem: TailProblem) -> None:
         super().__init__(problem)
         parts = without_arrivals(problem.law)
-        if not parts or not all(isinstance(piece, OneValue) for piece in parts[1].pieces):
+        if not parts or parts[1].random_pieces:
             raise Inapplicable
         self.rate, self.service = parts
         with precision(64):

@@ -1,5 +1,6 @@
 """The law of a finite maximum: simple bounds, and the methods that narrow them."""
 
+import itertools
 import math
 from fractions import Fraction
 
@@ -14,6 +15,7 @@ from ...control.work import Work
 from ...factor.lundberg import lundberg, saddle
 from ...laws.law import StepLaw
 from ..factor import FactorContour
+from ..halves import by_half_series
 from .cramer import CramerResidue, far_line
 from .erlang import ErlangFormula
 from .lattice import CircleMasses, ContourMasses
@@ -46,7 +48,7 @@ class FiniteMaximum:
 
     def __init__(self, law: StepLaw, budget: Budget) -> None:
         """Raises OutOfTime if not even γ is found."""
-        if law.base and law.span is None:
+        if law.span is None and not law.has_density:
             raise InputError(
                 "the steps of this arm have neither a lattice nor a density, so P(M > x) and "
                 "percentiles are not computed; the other values of its walk are"
@@ -72,7 +74,8 @@ class FiniteMaximum:
         if (chance := chance_of_zero(self.law, bits + self.bits)) is not None:
             self.above_zero &= 1 - chance
             return Work("tail", "exact")
-        runs, needs, _ = choose([FactorContour(self.law, Budget(math.inf), order=0)], bits, budget)
+        contour = FactorContour(self.law, Budget(math.inf), order=0)
+        runs, needs, _ = choose(itertools.chain([contour], by_half_series(contour)), bits, budget)
         for run in runs:
             with precision(run.bits + self.bits):
                 self.above_zero &= Interval.of(-(-run.result.upper[0]).expm1())

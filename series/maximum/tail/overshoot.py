@@ -3,15 +3,12 @@
 import math
 from fractions import Fraction
 
-from flint import acb, arb
+from flint import arb
 
-from keener.exact.numbers.balls import ball, error_term
+from keener.exact.numbers.balls import error_term
 from keener.exact.numbers.interval import End, Interval
 
-from ...laws.counts import CountPiece
-from ...laws.densities import GammaPiece, MixturePiece, NormalPiece
 from ...laws.law import StepLaw
-from ...laws.piece import StepPiece
 
 
 def overshoot_allowance(law: StepLaw, root: arb) -> End:
@@ -22,19 +19,5 @@ def overshoot_allowance(law: StepLaw, root: arb) -> End:
         if (highest := piece.support().high).upper < math.inf:
             bounded_rise += highest
         else:
-            unbounded_rises += error_term(_remainder(piece, root).log() / root)
+            unbounded_rises += error_term(piece.overshoot_transform(root).log() / root)
     return (Interval.of(unbounded_rises) + max(bounded_rise.upper, Fraction(0))).upper
-
-
-def _remainder(piece: StepPiece, root: arb) -> arb:
-    """Bounds E e^(γR), where R is what remains of the piece past any point ≥ 0 that it passes."""
-    if isinstance(piece, NormalPiece):  # R is at most the absolute value of such a variable
-        spread = root * ball(piece.variance / 2).sqrt()
-        return (spread * spread).exp() * (1 + spread.erf())
-    if isinstance(piece, GammaPiece):
-        return (1 - root * ball(piece.scale)) ** -ball(max(piece.shape, Fraction(1)))
-    if isinstance(piece, MixturePiece):
-        return 1 / (1 - root * ball(piece.masses[-1][0]))
-    if isinstance(piece, CountPiece):
-        return (root * ball(piece.unit)).exp() * piece.transform().value(acb(root)).real
-    return arb("inf")

@@ -14,7 +14,6 @@ from keener.exact.numbers.interval import Interval
 from ...control.budget import Budget
 from ...control.method import Inapplicable
 from ...control.prices import Price, length
-from ...laws.densities import GammaPiece, MixturePiece
 from ...laws.law import StepLaw
 from ...numerics.power_series import times
 from ..factor import FactorContour
@@ -29,12 +28,8 @@ def phase_scales(law: StepLaw) -> list[Fraction]:
     scales: list[Fraction] = []
     rest_at_most = Interval.of(0)
     for piece in law.pieces:
-        if isinstance(piece, GammaPiece) and piece.scale > 0:
-            if piece.shape.denominator > 1 or piece.shape > MOST_PHASES:
-                raise Inapplicable
-            scales += [piece.scale] * int(piece.shape)
-        elif isinstance(piece, MixturePiece) and piece.masses[0][0] > 0:
-            scales += [scale for scale, _ in piece.masses]
+        if (phases := piece.phases(MOST_PHASES)) and phases[0] > 0:
+            scales += phases
         else:
             rest_at_most += piece.support().high
     if rest_at_most.upper > 0 or len(scales) > MOST_PHASES:

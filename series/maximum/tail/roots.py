@@ -27,7 +27,7 @@ def characteristic(law: StepLaw) -> fmpq_poly:
     found = fmpq_poly([1])
     room = _MOST_VALUES
     for piece in law.pieces:
-        if not (masses := piece.exponentials(room)):
+        if not (masses := piece.as_exponential_sum(room)):
             raise Inapplicable
         room -= len(masses)
         found *= from_lowest(masses)  # no coefficient is negative, so the product is safe

@@ -6,16 +6,15 @@ from fractions import Fraction
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.interval import Interval
 
-from ...laws.densities import GammaPiece
 from ...laws.law import StepLaw
 
 
 def without_arrivals(law: StepLaw) -> tuple[Fraction, StepLaw] | None:
     """λ and B, if the step is B ≥ 0 less an exponential variable of rate λ (M/G/1)."""
     for piece in law.pieces:
-        if isinstance(piece, GammaPiece) and piece.shape == 1 and piece.scale < 0:
+        if (scales := piece.phases(1)) and scales[0] < 0:
             service = StepLaw(tuple(other for other in law.pieces if other is not piece))
-            return None if service.falls else (-1 / piece.scale, service)
+            return None if service.falls else (-1 / scales[0], service)
     return None
 
 

@@ -9,7 +9,7 @@ from flint import arb
 from keener.exact.numbers.balls import error_term, log
 
 from ...arms.arm import ArmLaw
-from ...arms.listed import AtomicArm, FiniteArm
+from ...arms.listed import FiniteArm
 from ...control.budget import Budget
 from ...fourier.aliasing import aliasing
 from ...fourier.sampler import Sampler
@@ -34,13 +34,13 @@ class ArmMeasure:
         if reduction := arm.reduction(discount):
             moving = FiniteArm(reduction.law)
             ties = _ties(moving, Fraction(1), mesh, budget)
-            if isinstance(arm, AtomicArm):  # M is that of the moving law, and `idle` at zero
+            if arm.is_listed:  # M is that of the moving law, and `idle` at zero
                 idle = -log(reduction.tie)
                 arm = moving
                 discount = Fraction(1)
             else:
                 ties -= log(reduction.tie)
-        elif isinstance(arm, AtomicArm):
+        elif arm.is_listed:
             ties = _ties(arm, discount, mesh, budget)
         self._ties = max(float(ties.lower()) * (1 - 4 * UNIT), 0.0)
         self.removed = idle + self._ties
@@ -83,7 +83,7 @@ class ArmMeasure:
         return worst
 
 
-def _ties(arm: AtomicArm, discount: Fraction, mesh: Mesh, budget: Budget) -> arb:
+def _ties(arm: ArmLaw, discount: Fraction, mesh: Mesh, budget: Budget) -> arb:
     if len(arm.steps()) < 2:
         return arb(0)
     return tie_mass(arm, discount, 2 * mesh.size.bit_length() - 6, budget).least
