@@ -11,8 +11,8 @@ from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval, Undecided
 from keener.formats.files import load
-from keener.formats.grids import grid
 from keener.formats.matrices import matrix_arm
+from keener.formats.objects import grid
 from keener.formats.pomdp.writer import export
 from keener.model.experiment import Experiment
 from keener.model.families.categorical import Bernoulli, Categorical

@@ -17,15 +17,7 @@ from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, exact_value, rational
-from keener.formats.cells import (
-    Cells,
-    Inputs,
-    case_of,
-    inputs_of,
-    is_walk,
-    kind_of,
-    values_of,
-)
+from keener.formats.cells import Cells, Inputs, case_of, inputs_of, is_walk, kind_of, values_of
 from keener.formats.rows import Row, Sheet
 from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.formats.values import mapped

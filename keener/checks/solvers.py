@@ -16,9 +16,8 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability, rational
-from keener.formats.files import FilePath, read_problem
+from keener.formats.files import FilePath, Layout, ProblemFile, read_problem
 from keener.formats.pomdp.solutions import SolverFile, read_solution
-from keener.formats.problem_file import Layout, ProblemFile
 from keener.model.problem import Problem, two_armed
 from keener.quantities.horizon import horizon
 from keener.quantities.risk import RISK

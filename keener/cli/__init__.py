@@ -6,11 +6,9 @@ import sys
 
 import click
 
-from keener.cli import progress
 from keener.cli.arguments import vet, with_laws_guarded
 from keener.cli.commands import keener
-from keener.cli.failures import report
-from keener.cli.output import BAD_INPUT, DONE
+from keener.cli.output import BAD_INPUT, DONE, clear_progress, report_failure, show_progress
 from keener.exact.numbers.locks import imported
 from keener.series.control.progress import observer
 
@@ -19,15 +17,15 @@ _COMPLETE = "_KEENER_COMPLETE"
 
 def main(arguments: list[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our products are too small to share
-    token = observer.set(lambda name, bits: progress.show(f"{name} to {int(bits * 0.301)} digits"))
+    token = observer.set(lambda name, bits: show_progress(f"{name} to {int(bits * 0.301)} digits"))
     try:
         _prepare_streams()
         return _run(sys.argv[1:] if arguments is None else list(arguments))
     except (Exception, KeyboardInterrupt) as error:
-        return report(error)
+        return report_failure(error)
     finally:
         observer.reset(token)
-        progress.clear()
+        clear_progress()
         _drop_unwritable_output()
 
 
@@ -36,7 +34,7 @@ def _run(words: list[str]) -> int:
     if instruction := os.environ.get(_COMPLETE):
         complete = imported("click.shell_completion:shell_complete")
         return BAD_INPUT if complete(keener, {}, "keener", _COMPLETE, instruction) else DONE
-    progress.show("starting")
+    show_progress("starting")
     words = with_laws_guarded(words)
     vet(keener, words)
     try:

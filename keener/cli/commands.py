@@ -12,15 +12,15 @@ from keener.version import __version__
 
 # The module of each command that does not follow from the declaration of a quantity.
 _MODULES = {
-    "cases": "tables",
+    "cases": "batches",
     "certify": "proofs",
-    "check": "check",
-    "compare": "comparison",
-    "decide": "decision",
+    "check": "batches",
+    "compare": "rules",
+    "decide": "rules",
     "export": "export",
     "plot": "pictures",
-    "table": "tables",
-    "terms": "terms",
+    "table": "batches",
+    "terms": "walks",
     "verify": "proofs",
     "walk": "walks",
 }

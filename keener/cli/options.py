@@ -10,7 +10,7 @@ import click
 from keener.cli.output import say
 from keener.exact.numbers.errors import InputError, located
 from keener.formats.files import PROBLEM_READERS, read_problem
-from keener.formats.shorthand import arm_from_words
+from keener.formats.values import arm_from_words
 from keener.model.problem import ARMS, SETTINGS, Problem
 from keener.results.goal import Goal
 

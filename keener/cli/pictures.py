@@ -15,7 +15,7 @@ from keener.cli.output import DONE, say
 from keener.cli.walks import takes_walk
 from keener.exact.numbers.errors import InputError
 from keener.formats.cells import Inputs
-from keener.formats.grids import axis_values
+from keener.formats.objects import axis_values
 from keener.formats.writing import is_stream, write
 from keener.model.problem import Problem
 

@@ -1,5 +1,6 @@
 """One case as a row of text cells, named after the keys of a problem file."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
@@ -15,15 +16,14 @@ from keener.formats.exact_text import (
     result_cell,
 )
 from keener.formats.values import cell_of, is_missing, mapped, value_of
-from keener.formats.walk_cells import is_a_walks_table, walk_cell, walk_columns, walk_in_doubles
 from keener.model.containers import entries_of, is_list, items_of
 from keener.model.experiment import Experiment, Kind
 from keener.model.families import FAMILIES
 from keener.model.keys import known_key
 from keener.model.masses import need_scaling
 from keener.model.problem import ARMS, SETTINGS, WALK, Problem
-from keener.model.steps.stated import level
-from keener.model.steps.steps import Steps
+from keener.model.steps.stated import StatedWalk, level
+from keener.model.steps.steps import Steps, steps_of, sum_of
 from keener.quantities.catalogue import OPTION_COLUMNS, Case, known_output
 
 Cells: TypeAlias = dict[str, str]
@@ -204,3 +204,56 @@ def _masses(law: Any) -> list[Any]:
 
 def _nearest(value: Any, column: str) -> Any:
     return mapped(value, lambda written: double_text(written, column))
+
+
+def is_a_walks_table(value: object) -> bool:
+    """As a problem has it, and not the masses of a lattice."""
+    if isinstance(value, Mapping):
+        return any(known_key(key, StatedWalk._fields) for key in value)
+    return isinstance(value, StatedWalk)
+
+
+def walk_columns(table: object) -> dict[str, Any]:
+    """A row asks about one point of the tail and one percentile, so longer lists stay behind."""
+    walk = StatedWalk.of(table)
+    lists = {"tail_at": walk.tail_at, "percentile": walk.percentile}
+    singles = {column: values[0] for column, values in lists.items() if len(values) == 1}
+    return ({WALK: walk.steps} if walk.steps else {"state": walk.state}) | singles
+
+
+def walk_cell(value: object) -> str:
+    if is_absent(value):
+        return ""
+    return value.strip() if isinstance(value, str) else str(steps_of(value, WALK))
+
+
+def walk_in_doubles(cell: str, column: str) -> str:
+    """The cell itself if all its numbers are doubles."""
+    steps = sum_of(steps_of(cell, column))
+    rounded = steps.written(lambda number: double_text(decimals.shortest(number), column))
+    return cell if rounded == steps.written() else rounded
+
+
+def rejoined(record: list[str], place: int, delimiter: str) -> list[str]:
+    """The record with the law at `place` whole again, where it was cut for want of quotes."""
+    depths = itertools.accumulate(map(_opened, record[place:]))
+    end = next((end for end, depth in enumerate(depths, place + 1) if depth <= 0), place + 1)
+    joint = f"{delimiter.strip()} "
+    return [*record[:place], joint.join(record[place:end]), *record[end:]]
+
+
+def laws_in(line: str) -> list[str]:
+    """The laws between those commas or semicolons that no bracket holds."""
+    laws: list[list[str]] = [[]]
+    depth = 0
+    for part in re.split("([,;])", line):
+        depth += _opened(part)
+        if part in (",", ";") and depth <= 0:
+            laws.append([])
+        else:
+            laws[-1].append(part)
+    return ["".join(parts).strip() for parts in laws]
+
+
+def _opened(written: str) -> int:
+    return sum(map(written.count, "([{")) - sum(map(written.count, ")]}"))

@@ -1,4 +1,4 @@
-"""Cases from a CSV file, as spreadsheets, pandas, R, MATLAB and Fortran write it.
+"""CSV: cases as spreadsheets, pandas, R, MATLAB and Fortran write them, and our own rows.
 
 How a row is read depends on the header and its delimiter, and never on another row.
 """
@@ -8,19 +8,23 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from keener.exact.numbers.commas import DecimalMark, with_points
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.formats.cells import (
+    ENDS,
     FAMILY,
     INPUT_COLUMNS,
+    VALUE,
     Cells,
     holds_results,
     input_named,
+    is_numeric,
     is_walk,
     kind_of,
+    rejoined,
     values_of,
 )
 from keener.formats.files import FilePath, read_text
@@ -34,7 +38,6 @@ from keener.formats.rows import (
     set_apart,
 )
 from keener.formats.values import cell_of, is_missing, mapped
-from keener.formats.walk_cells import rejoined
 from keener.model.experiment import Kind
 from keener.model.families import FAMILIES
 
@@ -244,3 +247,41 @@ def _numbers_with_points(cells: Cells, delimiter: str, keep: Collection[str]) ->
 
     changes = {column: settled(column) for column in values}
     return {c: cell_of(value) for c, value in changes.items() if value != values[c]}
+
+
+_DECIMAL = r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[ed][-+]?\d++)?"
+_HEXADECIMAL = r"[-+]?0x[\da-f.]++(?:p[-+]?\d++)?"
+_ITEM = rf"(?:{_HEXADECIMAL}|{_DECIMAL}(?: ?%)?)"
+
+_NUMBER = re.compile(_DECIMAL, re.IGNORECASE)
+_NUMBER_OR_INFINITY = re.compile(rf"{_DECIMAL}|-inf", re.IGNORECASE)
+_NUMBERS = re.compile(rf"{_ITEM}(?:[ ,;:/]++{_ITEM})*+", re.IGNORECASE)  # fractions, lists, steps
+_FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
+
+
+def csv_text(columns: list[str], rows: list[Cells]) -> str:
+    """The rows as CSV, in which a spreadsheet finds no formula."""
+    harmless = {column: _harmless_in(column) for column in columns}
+    header = _line(_as_text(column, _NUMBER) for column in columns)
+    body = (_line(_as_text(row.get(c, ""), harmless[c]) for c in columns) for row in rows)
+    return header + "".join(body)
+
+
+def _line(cells: Iterable[str]) -> str:
+    """Python quotes a lone carriage return only if its own line ending has one."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\r\n").writerow(cells)
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _harmless_in(column: str) -> re.Pattern[str]:
+    """What may start with a sign and stay as it is, so that we can read it again."""
+    if is_numeric(column):
+        return _NUMBERS
+    return _NUMBER_OR_INFINITY if column in (VALUE, *ENDS, "double") else _NUMBER
+
+
+def _as_text(cell: str, harmless: re.Pattern[str]) -> str:
+    """An apostrophe stops a spreadsheet from running a cell as a formula."""
+    risky = _FORMULA_START.match(cell) and not harmless.fullmatch(cell)
+    return f"'{cell}" if risky else cell

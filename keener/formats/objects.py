@@ -1,14 +1,29 @@
-"""Cases from Python: problems, arms, mappings, or the rows of a DataFrame."""
+"""Cases from Python: problems, arms, mappings, a DataFrame's rows, or a grid of some axes."""
 
+import itertools
+import math
 import numbers
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from keener.exact.numbers import decimals
+from keener.exact.numbers.commas import split_numbers
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.formats.cells import Inputs, cells_of, columns_of
+from keener.exact.numbers.reading import rational
+from keener.formats.cells import Inputs, cells_of, columns_of, input_named, is_numeric, laws_in
 from keener.formats.exact_text import is_absent
-from keener.formats.rows import ROW_NAME, Row, Sheet, check_count, columns_named, set_apart
-from keener.model.containers import items_of
+from keener.formats.rows import (
+    MAX_ROWS,
+    ROW_NAME,
+    Row,
+    Sheet,
+    check_count,
+    columns_named,
+    set_apart,
+)
+from keener.model.containers import each_of, items_of
+from keener.model.problem import WALK
 
 
 def sheet_from_objects(cases: Any, keep: Collection[str], inputs: Inputs) -> Sheet:
@@ -76,3 +91,51 @@ def _index_columns(index: Any, beside: dict[str, list[Any]]) -> dict[str, list[A
             raise InputError(f"{quoted(name)} names an index and a column that differ")
         columns[name] = values
     return columns
+
+
+_RANGE = re.compile(r"(\S+?)\s*\.\.\s*(\S+)(?:\s+by\s+(\S+))?")
+
+
+def grid(axes: Mapping[str, Any] | None = None, /, **more: Any) -> list[dict[str, Any]]:
+    """Every combination of the values, as cases. A list or an array is an axis.
+
+    grid(family="bernoulli", theta1=[0.6, 0.7], theta2=0.5); write A_theta1 for A.theta1.
+    """
+    if twice := more.keys() & (axes or {}):
+        raise InputError(f"the axis {quoted(twice.pop())} is given twice")
+    options = {key: _axis(values) for key, values in {**(axes or {}), **more}.items()}
+    check_count(math.prod(map(len, options.values())))
+    return [
+        dict(zip(options, values, strict=True)) for values in itertools.product(*options.values())
+    ]
+
+
+def axis_values(line: str, key: str) -> list[str]:
+    """`0.5, 0.6..0.9 by 0.1`: values and ranges between commas, or else between semicolons."""
+    column = input_named(key)
+    if column == WALK or (column == "steps" and "(" in line):
+        return laws_in(line)
+    items = split_numbers(line, column) if column and is_numeric(column) else line.split(",")
+    values: list[str] = []
+    for item in map(str.strip, items):
+        match = _RANGE.fullmatch(item)
+        values += _range(item, match[1], match[2], match[3], key) if match else [item]
+        check_count(len(values))
+    return values
+
+
+def _axis(values: Any) -> list[Any]:
+    if isinstance(values, Mapping):  # the masses of one law
+        return [values]
+    return list(itertools.islice(each_of(values), MAX_ROWS + 1))
+
+
+def _range(item: str, start: str, stop: str, stride: str | None, key: str) -> list[str]:
+    """Whole ends may leave out `by 1`."""
+    first, last = rational(start, key), rational(stop, key)
+    if stride is None and not first.denominator == last.denominator == 1:
+        raise InputError(f"{key}: {quoted(item)} needs a step, as in '0..1 by 0.1'")
+    step = rational(stride or 1, key)
+    if not step or not 0 <= (count := (last - first) // step) < MAX_ROWS:
+        raise InputError(f"{key}: {quoted(item)} must hold from 1 to {MAX_ROWS:,} values")
+    return [decimals.shortest(first + i * step) for i in range(count + 1)]

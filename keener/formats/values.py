@@ -1,12 +1,13 @@
-"""From one line of text to a value of a key's kind, and back. Its numbers stay text."""
+"""From one line of text to an arm, or to a value of a key's kind and back. Numbers stay text."""
 
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from keener.exact.numbers.commas import split_list
+from keener.exact.numbers.commas import refuse_decimal_commas, split_list
 from keener.exact.numbers.errors import InputError, quoted
 from keener.model.experiment import Kind
+from keener.model.problem import family_named
 
 _TRUE = "true", "t", "yes", "1", "1.0", ".true."
 _FALSE = "false", "f", "no", "0", "0.0", ".false."
@@ -73,3 +74,29 @@ def _pairs(cell: str, field: str) -> dict[str, str]:
     if len(table := dict(pairs)) < len(pairs):
         raise InputError(f"{field}: a score or label appears twice")
     return table
+
+
+def arm_from_words(line: str) -> dict[str, Any]:
+    """`normal 1 0 sd=2`, `categorical 0.2,0.8 0.6,0.4` or `lattice 1:1/3 -1:2/3`."""
+    name, _, rest = " ".join(line.split()).partition(" ")
+    kinds = family_named(name.rstrip(",")).keys
+    first = next(iter(kinds.values()))
+    rest = re.sub(" ?= ?", "=", rest)
+    rest = re.sub(r"[,;] (?=\w+=)", " ", rest)
+    # A comma and a space continue a list, and end any other value.
+    words = re.sub("([,;]) ", r"\1" if first is Kind.NUMBERS else " ", rest).split()
+    plain = [word for word in words if "=" not in word]
+    if first is Kind.STEPS and plain:
+        plain = [" ".join(plain)]
+    if len(plain) > len(kinds):
+        raise InputError(f"{quoted(line)} has too many values; it takes {', '.join(kinds)}")
+    named = (word.partition("=") for word in words if "=" in word)
+    cells = [("family", name.rstrip(",")), *zip(kinds, plain, strict=False)]
+    cells += [(key.lower(), cell) for key, _, cell in named]
+    if len(dict(cells)) < len(cells):
+        raise InputError(f"{quoted(line)} gives a key twice")
+    values = {key: value_of(cell, kinds.get(key, Kind.WORD), key) for key, cell in cells}
+    for key, kind in kinds.items():
+        if kind.is_numeric and key in values:
+            refuse_decimal_commas(cell_of(values[key]), key)
+    return values

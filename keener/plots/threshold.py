@@ -1,23 +1,139 @@
-"""The threshold against one parameter."""
+"""The threshold against one number of a problem, over the range in which ξ* moves with it.
+
+Apart from the discount, ξ* is monotone in each number, or in θ1 on each side of θ2 and the other
+way round. For an index grows with the total variation between the two laws of n outcomes. That
+grows with more trials or successes, a larger shape or a smaller sd and, as each family has a
+monotone likelihood ratio, when θ1 and θ2 move apart.
+
+The discount's axis opens out near 1, where weak arms do all their changing.
+"""
 
 import bisect
+import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from keener.exact.numbers.errors import InputError
+from keener.exact.numbers import decimals
+from keener.exact.numbers.errors import InputError, located, quoted
+from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import each_of
-from keener.model.problem import Problem, two_armed
-from keener.plots.discounts import LAST_DISCOUNT, open_out_near_one, settled_discount
+from keener.model.experiment import Experiment, Kind
+from keener.model.keys import known_key, suggestion
+from keener.model.problem import ARMS, SETTINGS, Problem, one_armed, two_armed
 from keener.plots.drawing import BLUE, axes, band, require_drawable
-from keener.plots.parameters import Parameter
+from keener.quantities.index import INDEX, index
+from keener.quantities.threshold import THRESHOLD
+from keener.results.enclosure import Enclosure
+from keener.results.goal import Goal
+from keener.results.refine import answer
+from keener.series.bandit import probability_of
 from keener.series.control.budget import Budget
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_FOR_THE_EYE = Goal(digits=4, decimals=None, seconds=1, binding=False)
+_OTHER_STATE = {"theta1": "theta2", "theta2": "theta1"}
+_SETTLED = Fraction(1, 200)  # of its whole change, ξ* has at most this left beyond the range
+_DISTANCES = [32 * 0.7**k for k in range(100)]
+
+
+class Parameter:
+    """The `key` of an `arm`, or with no arm a cost or the discount.
+
+    ξ* is monotone on each side of the `pivot`. `threshold` gives it at any value.
+    """
+
+    def __init__(self, problem: Problem, written: str) -> None:
+        kinds = dict.fromkeys(SETTINGS, Kind.NUMBER) | {
+            f"{arm}.{key}": kind
+            for arm in ARMS
+            for key, kind in problem.arm(arm).keys.items()
+            if kind in (Kind.NUMBER, Kind.WHOLE)
+        }
+        if (name := known_key(written, kinds)) is None:
+            hint = suggestion(written, kinds)
+            raise InputError(f"the problem has no single number {quoted(written)}{hint}")
+        self.problem = problem
+        self.name = name
+        self.arm, _, self.key = name.rpartition(".")
+        self.own = self._value_of(self.key)
+        self.pivot = self._value_of(_OTHER_STATE.get(self.key, self.key))
+        self.is_whole = kinds[name] is Kind.WHOLE
+        self.is_positive = not self.allows(Fraction(0))  # as a cost or a rate, whose ratios count
+        self.threshold = functools.cache(self._threshold)
+        self._index = functools.cache(self._index_of)
+
+    def problem_at(self, value: Fraction) -> Problem:
+        if not self.arm:
+            return self.problem.replace(**{self.key: value})
+        arm = self.problem.arm(self.arm)
+        with located(f"{self.arm}."):
+            changed = type(arm)(**arm.parameters() | {self.key: value})
+        return self.problem.replace(**{self.arm: changed})
+
+    def allows(self, value: Fraction) -> bool:
+        try:
+            self.problem_at(value)
+        except InputError:
+            return False
+        return True
+
+    def near(self, value: Fraction, step: Fraction) -> Fraction:
+        """A short decimal, or a whole number, that is off by much less than `step`."""
+        return Fraction(round(value, 0 if self.is_whole else 1 - decimals.exponent(step)))
+
+    def telling_range(self) -> list[Fraction]:
+        """Its own value, the pivot, and on each side a value beyond which ξ* hardly moves."""
+        ends = [self.own, self.pivot]
+        for side in (-1, 1):
+            values = self._inward(side)
+            end = next(values, self.pivot)
+            limit = self.threshold(end)
+            little = abs(limit - self.threshold(self.pivot)).lower * _SETTLED
+            for value in values:
+                if not abs(self.threshold(value) - limit).upper < little:
+                    break
+                end = value
+            ends.append(end)
+        return ends
+
+    def _inward(self, side: int) -> Iterator[Fraction]:
+        """Allowed values on one `side` of the pivot, from far to near."""
+        pivot = self.pivot
+        if self.is_positive:
+            values = [pivot * Fraction(math.exp(side * distance)) for distance in _DISTANCES]
+        else:
+            sizes = [abs(self._value_of(key)) for key in self.problem.arm(self.arm).keys]
+            size = max([Fraction(1), *sizes])
+            values = [pivot + side * size * Fraction(distance) for distance in _DISTANCES]
+        short = {self.near(v, min(abs(v - pivot), abs(v))) for v in values if v}
+        with_bounds = (v for v in {*short, Fraction(0), Fraction(1)} if side * (v - pivot) > 0)
+        return filter(self.allows, sorted(with_bounds, reverse=side > 0))
+
+    def _threshold(self, value: Fraction) -> Enclosure:
+        changed = self.problem_at(value)
+        if not changed.bandit.has_threshold:
+            raise InputError(
+                f"at {self.name} = {decimals.shortest(value)} both arms are uninformative and "
+                "there is no discount, so there is no threshold"
+            )
+        if self.key == "discount":
+            return answer(THRESHOLD.question(changed, "odds"), _FOR_THE_EYE).threshold
+        # An arm that stays the same has its index computed once.
+        a, b = (self._index(changed.arm(name)) for name in ARMS)
+        return Enclosure.around(probability_of(b / a * (changed.c2 / changed.c1)))
+
+    def _index_of(self, arm: Experiment) -> Enclosure:
+        return answer(INDEX.question(one_armed(arm, self.problem.discount)), _FOR_THE_EYE).index
+
+    def _value_of(self, key: str) -> Fraction:
+        return Fraction(getattr(self.problem.arm(self.arm) if self.arm else self.problem, key))
+
 
 _SECONDS_TO_REFINE = 20
 _LONGEST_STEP = 1 / 40  # as a share of either axis
@@ -124,3 +240,45 @@ def _refine(points: list[Fraction], varied: Parameter, scale: Scale) -> bool:
                 return False
             threshold(point)
             bisect.insort(points, point)
+
+
+LAST_DISCOUNT = 1 - Fraction(1, 10**14)  # doubles tell discounts apart no further
+
+_MOST_TICKS = 5
+_SECONDS_FOR_AN_INDEX = 0.3
+
+
+def settled_discount(problem: Problem) -> Fraction:
+    """One at which ξ* has come near its value at 1.
+
+    An index V stops following 1 − β once that is far below W, so the least W sets it.
+    """
+    indices = (index(problem.arm(name), time_limit=_SECONDS_FOR_AN_INDEX).upper for name in "AB")
+    least = min(filter(None, indices), default=1)
+    return min(1 - Fraction(10) ** (decimals.exponent(Fraction(least)) - 3), LAST_DISCOUNT)
+
+
+def open_out_near_one(ax: "Axes", last: Fraction) -> None:
+    """Logarithmic in 1 − β up to the `last` discount, with 1 a little further. The data stay β."""
+    with IMPORTING:
+        import numpy
+
+    decades = -decimals.exponent(1 - last)
+    stride = math.ceil(decades / _MOST_TICKS)
+    bend = 2 * 10.0 ** -(decades + stride)  # below it asinh is linear, which gives 1 a place
+    ax.set_xscale(
+        "function",
+        functions=(
+            lambda discount: numpy.arcsinh((discount - 1) / bend),
+            lambda place: 1 + bend * numpy.sinh(place),
+        ),
+    )
+    powers = range(0, decades + 1, stride)
+    ticks = {1 - 10.0**-power: _nines(power) for power in powers} | {1.0: "1"}
+    limits = ax.get_xlim()
+    ax.set_xticks(list(ticks), list(ticks.values()))
+    ax.set(xlim=limits, xlabel="discount β, on a scale logarithmic in 1 − β")
+
+
+def _nines(power: int) -> str:
+    return f"{1 - 10.0**-power:.{power}f}" if power <= 3 else f"$1-10^{{-{power}}}$"

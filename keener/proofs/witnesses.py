@@ -23,7 +23,7 @@ from keener.model.experiment import Experiment
 from keener.model.problem import Problem, arm_to_dict
 from keener.proofs import checker
 from keener.proofs.checker import KEYS, MAX_BITS, MAX_OUTCOMES, cost
-from keener.proofs.levels import LevelChooser
+from keener.proofs.fourier import LevelChooser
 from keener.series.arms.arm import ArmLaw
 from keener.series.index.roots import Factorisation
 from keener.series.index.spitzer import Series

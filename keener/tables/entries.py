@@ -2,14 +2,14 @@
 
 import functools
 import math
-from decimal import ROUND_HALF_EVEN, Decimal
+from decimal import ROUND_HALF_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import End, Undecided
-from keener.formats.cells import VALUE, Cells, case_of
+from keener.formats.cells import ENDS, VALUE, Cells, case_of
 from keener.formats.rows import RESULT_COLUMNS, TABLE_FORMAT
 from keener.quantities.declaration import BITS_FOR_A_DOUBLE
 from keener.results.enclosure import Enclosure
@@ -177,3 +177,23 @@ def _double(value: Enclosure) -> str:
         return repr(float(value))
     except Undecided:
         return ""
+
+
+def enclosure_of(row: Cells) -> Enclosure:
+    return Enclosure.from_json({end: row[end] for end in ENDS})
+
+
+def proved_rounding(row: Cells) -> str:
+    """An `ok` row's value to its digits, or to one more near a tie. Empty if neither is proved."""
+    if not row["status"].startswith(OK):
+        return ""
+    value = enclosure_of(row)
+    if isinstance(value.mid, float):
+        return row["lower"]
+    near, far = sorted([Fraction(value.lower), Fraction(value.upper)], key=abs)
+    for digits in (int(row["digits"]), int(row["digits"]) + 1):
+        # An end may lie on a tie, where both roundings are correct.
+        rounding = decimals.rounded(near, digits, ROUND_HALF_UP)
+        if rounding == decimals.rounded(far, digits, ROUND_HALF_DOWN):
+            return significant_text(Decimal(f"{rounding:.{digits - 1}e}"))
+    return ""

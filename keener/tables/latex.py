@@ -12,9 +12,8 @@ from keener.formats.values import value_of
 from keener.model.experiment import Kind
 from keener.model.problem import SETTINGS
 from keener.results.latex import number_latex, text_latex
-from keener.tables.entries import BAD, OK, SHORT
+from keener.tables.entries import BAD, OK, SHORT, enclosure_of
 from keener.tables.latex_names import WORDS, Name, input_name, quantity_name
-from keener.tables.roundings import enclosure_of
 from keener.version import __version__
 
 _MOST_FLOATING_ROWS = 30

@@ -1,26 +1,30 @@
-"""Reference tables: a row for each case and quantity."""
+"""Reference tables, with a row for each case and quantity, and the formats that they take."""
 
+import contextlib
 import json
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
-from keener.exact.numbers.errors import InputError, quoted
-from keener.exact.numbers.reading import Number
-from keener.formats.cells import VALUE, Cells, Inputs, inputs_of
-from keener.formats.csv_output import csv_text
+from keener.exact.numbers import decimals
+from keener.exact.numbers.errors import InputError, missing_package, quoted
+from keener.exact.numbers.locks import imported
+from keener.exact.numbers.reading import Number, rational
+from keener.formats.cells import VALUE, Cells, Inputs, inputs_of, is_numeric, kind_of
+from keener.formats.delimited import csv_text
 from keener.formats.files import FilePath
 from keener.formats.rows import MAX_ROWS, RESULT_COLUMNS, TABLE_FORMAT, Row
 from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.model.containers import each_of
+from keener.model.experiment import Kind
 from keener.model.keys import known_key
-from keener.quantities.catalogue import output_named
+from keener.model.steps.stated import level
+from keener.quantities.catalogue import known_output, output_named
 from keener.results.goal import Goal
-from keener.tables.entries import ENTRY_COLUMNS, OK, Request, entry
-from keener.tables.frames import frame_of
+from keener.tables.entries import ENTRY_COLUMNS, OK, Request, enclosure_of, entry, proved_rounding
 from keener.tables.journal import Journal
 from keener.tables.latex import latex_table
-from keener.tables.roundings import proved_rounding
 from keener.version import __version__
 from keener.workers import completed
 
@@ -140,3 +144,63 @@ def _quantities(given: str | Iterable[str]) -> list[str]:
     if not names:
         raise InputError("quantity: name at least one")
     return sorted(names) if isinstance(given, set | frozenset) else names
+
+
+def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
+    """`own` are the columns of the cases. The `rounded` values displace none of them."""
+    try:
+        pandas = imported("pandas")
+    except ImportError:
+        raise missing_package("pandas", "a DataFrame") from None
+    data = {column: [_input(column, row) for row in rows] for column in own}
+    data["quantity"] = [row["quantity"] for row in rows]
+    data.setdefault(VALUE, list(map(_value, rows, rounded)))
+    ends = list(map(_outward, rows))
+    data["lower"] = [lower for lower, _ in ends]
+    data["upper"] = [upper for _, upper in ends]
+    data["double"] = [float(row["double"] or "nan") for row in rows]
+    data["digits"] = [int(row["digits"] or 0) for row in rows]
+    data["method"] = [row["method"] for row in rows]
+    data["status"] = [row["status"] for row in rows]
+    data["format"] = [int(row["format"]) for row in rows]
+    return pandas.DataFrame(data)
+
+
+def _value(row: Cells, rounded: str) -> float:
+    """The midpoint stands in where a row has its digits but their rounding is not proved."""
+    if not rounded and row["status"].startswith(OK):
+        return decimals.nearest_double(enclosure_of(row).mid)
+    return float(rounded or "nan")
+
+
+def _outward(row: Cells) -> tuple[float, float]:
+    return enclosure_of(row).to_floats() if row["lower"] else (math.nan, math.nan)
+
+
+def _input(column: str, row: Cells) -> object:
+    """A cell that stands for one number as the nearest double or a count, and any other as text."""
+    cell = row[column]
+    kind = kind_of(column, row) if is_numeric(column) else Kind.WORD
+    if not cell:
+        return math.nan
+    if kind in (Kind.NUMBER, Kind.WHOLE) or known_output(column):
+        with contextlib.suppress(InputError):
+            number = level(cell, column) if column == "percentile" else rational(cell, column)
+            is_count = kind is Kind.WHOLE and number.denominator == 1
+            return int(number) if is_count else decimals.nearest_double(number)
+    return cell
+
+
+class Writer(NamedTuple):
+    """`text` is given the table, and the name of its file without the suffix, if it has one."""
+
+    text: Callable[[Table, str | None], str]
+    suffixes: tuple[str, ...]
+
+
+# A new format is a method of Table, and a line here.
+WRITERS = {
+    "csv": Writer(lambda table, name: table.to_csv(), (".csv", ".txt")),
+    "json": Writer(lambda table, name: table.to_json(), (".json",)),
+    "latex": Writer(lambda table, name: table.to_latex(name and f"tab:{name}"), (".tex",)),
+}

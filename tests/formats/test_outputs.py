@@ -14,7 +14,7 @@ from support import ROOT, posix_only
 
 import keener
 from keener.formats import writing
-from keener.formats.csv_output import csv_text
+from keener.formats.delimited import csv_text
 
 WEAK = "--grid", "family=bernoulli", "--grid", "theta1=0.031", "--grid", "theta2=0.030"
 TABLE = "table", *WEAK, "--quantity", "kl_12", "--digits", "5"

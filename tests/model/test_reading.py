@@ -16,9 +16,9 @@ from support import EVERYDAY, simple
 import keener
 from keener import Categorical, InputError, Lattice, Normal, Problem
 from keener.formats.cells import case_of
-from keener.formats.grids import axis_values
+from keener.formats.objects import axis_values
 from keener.formats.sheet import sheet_of
-from keener.formats.shorthand import arm_from_words
+from keener.formats.values import arm_from_words
 
 COUNTS = "family,theta1,theta2,normalize\n"
 WALKS = {"A": simple("2/3"), "B": simple("4/5"), "prior": 0.5}

@@ -9,8 +9,9 @@ from matplotlib import pyplot
 from support import EVERYDAY, ROOT, simple
 
 import keener
-from keener.plots import discounts, drawing, threshold
-from keener.plots.parameters import Parameter
+from keener.plots import drawing, threshold
+from keener.plots import threshold as discounts
+from keener.plots.threshold import Parameter
 
 EXAMPLE = ROOT / "examples" / "bernoulli.toml"
 

@@ -17,7 +17,7 @@ from support import ROOT, THREE
 
 import keener
 from keener import workers
-from keener.formats.csv_output import csv_text
+from keener.formats.delimited import csv_text
 from keener.tables import journal as journals
 
 CLEAN = """\

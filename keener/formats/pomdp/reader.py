@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.formats.pomdp.comments import with_exact_values
+from keener.formats.files import Layout, ProblemFile
 from keener.formats.pomdp.grammar import Pomdp, SparseRow
-from keener.formats.problem_file import Layout, ProblemFile
+from keener.formats.pomdp.rounding import with_exact_values
 from keener.model.families.categorical import Categorical
 from keener.model.problem import Problem
 

@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.formats.files import FilePath, read_text
-from keener.formats.pomdp.words import Token
+from keener.formats.pomdp.grammar import Token
 
 MAX_SOLUTION_CHARACTERS = 10_000_000
 MAX_VECTORS = 100_000

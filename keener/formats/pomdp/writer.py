@@ -8,9 +8,9 @@ from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.formats.files import MAX_DOCUMENT_CHARACTERS, FilePath
-from keener.formats.pomdp.comments import comment
 from keener.formats.pomdp.rounding import (
     Observed,
+    comment,
     decimal_text,
     observed,
     read_back,

@@ -1,15 +1,18 @@
-"""The enclosure of an index, closing as terms are added."""
+"""Pictures of errors: an index's enclosure as terms are added, and an implementation under test."""
 
 import contextlib
+import math
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from keener.checks.judgement import Judgement
+from keener.checks.verdicts import Verdict
 from keener.exact.numbers.balls import precision, within
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.reading import Number, probability
 from keener.model.experiment import Experiment
-from keener.plots.drawing import BLUE, ORANGE, axes, require_drawable
+from keener.plots.drawing import BLUE, GREY, GUIDE, ORANGE, axes, require_drawable
 from keener.quantities.index import index
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.index.choosing import applicable, cheapest
@@ -17,6 +20,7 @@ from keener.series.index.spitzer import Series, SumMethod
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
 
 _TERM_BY_TERM = "walk", "erfc", "direct", "types"
 _LEAST_BITS = 20  # a picture that stops short of these says too little
@@ -72,3 +76,33 @@ def _by_the_tail(series: Series) -> dict[int, Interval]:
     counts = (max(series.terms(bits), 1) for bits in range(1, _MOST_BITS + 1))
     with precision(_MOST_BITS + 32):
         return {terms: Interval.exp(within(series.tail(terms))) for terms in counts}
+
+
+_MARKERS = {
+    "within": (BLUE, "o"),
+    "outside": (ORANGE, "X"),
+    "nan or infinite": (ORANGE, "^"),
+    "undecided": (GREY, "s"),
+}
+
+
+def plot_errors(judgement: Judgement, *, ax: "Axes | None" = None) -> "Axes":
+    """A bound on the relative error of each value in a judgement, against the tolerance."""
+    ax = axes(ax, "line or case", "relative error, at most")
+    floor = 2.0**-60
+    finite = [v.relative for v in judgement.verdicts if math.isfinite(v.relative)]
+    ceiling = 10 * max([*finite, float(judgement.rtol), floor])
+    for kind, (colour, marker) in _MARKERS.items():
+        if verdicts := [v for v in judgement.verdicts if _kind(v) == kind]:
+            errors = [min(max(v.relative, floor), ceiling) for v in verdicts]
+            ax.scatter([v.line for v in verdicts], errors, color=colour, marker=marker, label=kind)
+    ax.axhline(max(float(judgement.rtol), floor), label="rtol", **GUIDE)
+    ax.set_yscale("log")
+    ax.locator_params(axis="x", integer=True)
+    ax.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    return ax
+
+
+def _kind(verdict: Verdict) -> str:
+    unbounded = verdict.outcome == "outside" and math.isinf(verdict.relative)
+    return "nan or infinite" if unbounded else verdict.outcome
