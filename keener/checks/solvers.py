@@ -246,8 +246,8 @@ def _arms_by_line(solution: SolverFile, layout: Layout) -> tuple[dict[Line, str]
     return arms, notes
 
 
-def _regret(problem: Problem, prior: Fraction, level: Fraction, budget: Budget) -> Interval:
-    question = RISK.question(problem, prior=prior, threshold=level)
+def _regret(problem: Problem, prior: Fraction, threshold: Fraction, budget: Budget) -> Interval:
+    question = RISK.question(problem, prior=prior, threshold=threshold)
     return _for_digits(question, lambda report: report["regret"], budget)
 
 

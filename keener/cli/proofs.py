@@ -18,6 +18,7 @@ from keener.formats.values import arm_from_words
 from keener.formats.writing import is_standard_output
 from keener.model.problem import ARMS, SETTINGS, Problem
 from keener.proofs import certificates, checker
+from keener.proofs.claims import Claim
 from keener.proofs.lemma import lemma
 from keener.proofs.ranges import RANGES, ArmRange, ProblemRange
 
@@ -107,6 +108,8 @@ def certify(
     For a claim over a box, write a range such as 0.69..0.71 for any cost, the discount, or a
     parameter of a Bernoulli or normal arm.
     """
+    if digits is not None and claim and Claim.of(claim).inequalities:
+        say("keener: --digits has no effect on an inequality, which gets all it needs", err=True)
     wants_certificate = coq is None or bool(output or latex or as_json)
     proof = None
     if coq:

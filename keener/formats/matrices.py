@@ -101,7 +101,11 @@ def _table(lines: list[str]) -> tuple[MatrixLine, list[MatrixLine]]:
         header, first = (_split(*found, cell) for found in listed[place : place + 2])
         count = sum(1 for text in first.cells if _SCORE.match(text))
         has_its_letter = first.cells[0].upper() in map(str.upper, header.cells)
-        if len(header.cells) > 1 and count >= (1 if has_its_letter else len(header.cells)):
+        has_scores = count >= (1 if has_its_letter else len(header.cells))
+        # A triangle's first row has one score, and a slip in that must not hide the header.
+        starts = [_split(*found, cell).cells[0] for found in listed[place + 1 : place + 3]]
+        starts_triangle = len(first.cells) == 2 and starts == header.cells[:2]
+        if len(header.cells) > 1 and (has_scores or starts_triangle):
             return header, [_split(*found, cell) for found in listed[place + 1 :]]
     raise InputError("the file holds no matrix: a line of letters, with rows of scores below it")
 

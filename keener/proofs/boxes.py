@@ -3,7 +3,6 @@
 The engine decides the claim and chooses the cuts. The checker finds the corners for itself.
 """
 
-import json
 import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR
@@ -17,8 +16,8 @@ from keener.exact.numbers.interval import UNIT, Interval
 from keener.exact.numbers.rationals import text
 from keener.model.problem import SETTINGS
 from keener.proofs import checker
-from keener.proofs.claims import Claim, Inequality, TooHard, digits_to_separate
-from keener.proofs.ranges import ArmRange, ProblemRange, Span, lowest_value
+from keener.proofs.claims import Claim, Inequality, TooHard, digits_to_separate, require_holding
+from keener.proofs.ranges import NO_THRESHOLD, ArmRange, BoxBounds, ProblemRange, Span
 from keener.proofs.witnesses import (
     CheckedArm,
     Witness,
@@ -26,13 +25,10 @@ from keener.proofs.witnesses import (
     as_checked,
     cheapest_witness,
     exact_witness,
-    from_checked,
 )
 from keener.results.enclosure import Enclosure
 from keener.results.goal import bits_for
-from keener.series.arms.arm import ArmLaw
 from keener.series.control.budget import Budget
-from keener.series.index.value import index
 
 # For each arm and side of a piece: the arm's name, the kind of corner, and a witness for each.
 Plans: TypeAlias = list[tuple[str, str, list[Witness]]]
@@ -63,15 +59,16 @@ def box_as_checked(box: ProblemRange, names: str) -> dict[str, Any]:
 class BoxProof:
     """A comparison of the indices is judged as a claim about ξ* at equal costs."""
 
-    def __init__(self, data: checker.Data, claim: Claim, budget: Budget) -> None:
+    def __init__(self, box: ProblemRange, data: checker.Data, claim: Claim, budget: Budget) -> None:
         self._claim = claim
-        self._judged = claim.as_threshold() if claim.compares_indices else claim
-        self._data = {**data, "c1": "1", "c2": "1"} if claim.compares_indices else data
+        self._judged = claim.judged
         self._budget = budget
         self._deciding = budget.share(0.5)
-        self._discounts = Span(*checker.ends_at(data, "discount"))
+        self._discounts = box.discount
         self._corners = {name: checker.corners(data[name], checker.Meter()) for name in claim.arms}
-        self._indices: dict[tuple[str, Fraction, int], Interval] = {}
+        if claim.compares_indices:
+            box = ProblemRange(box.A, box.B, c1=1, c2=1, discount=box.discount)
+        self._bounds = BoxBounds(box, claim.arms, self._deciding)
 
     def claim_and_witness(self, digits: int) -> tuple[dict[str, Any], dict[str, Any]]:
         """With no inequality, each end of the enclosure is near its extreme to `digits` digits."""
@@ -102,31 +99,25 @@ class BoxProof:
         return stated, witness
 
     def _require_threshold(self) -> None:
-        weakest = [_law(corner) for corner, _ in self._corners.values()]
-        vanish = self._discounts.high == 1 and all(law.uninformative for law in weakest)
-        if not vanish or len(weakest) == 1:
+        if not self._bounds.lacks_threshold:
             return
-        cause = "two uninformative arms and no discount"
         if not self._claim.compares_indices:
-            raise InputError(f"the box holds a problem with no threshold: {cause}")
+            raise InputError(f"the box holds a problem with no threshold: {NO_THRESHOLD}")
         if self._claim.inequalities[0].is_strict:
-            raise InputError(f"claim: it is false, since both indices are 0 for {cause}")
-        raise TooHard(f"the indices cannot be compared near {cause}, where both are 0")
+            raise InputError(f"claim: it is false, since both indices are 0 for {NO_THRESHOLD}")
+        raise TooHard(f"the indices cannot be compared near {NO_THRESHOLD}, where both are 0")
 
     def _near_extreme(self, relation: str, digits: int) -> Inequality:
         """A short bound a little beyond the extreme, which leaves the checker some room."""
         is_lower = relation == ">="
-
-        def signed(low: Fraction, high: Fraction) -> Interval:
-            value = self._bound(Span(low, high), is_lower, bits_for(digits + 2))
-            return value if is_lower else -value
-
-        scale = abs(min(Fraction(signed(end, end).upper) for end in self._discounts))
-        room = scale / 10**digits / 2
+        bits = bits_for(digits + 2)
+        at_ends = [self._bounds.bound(Span(end, end), is_lower, bits) for end in self._discounts]
+        scale = min(v.upper for v in at_ends) if is_lower else max(v.lower for v in at_ends)
+        room = Fraction(scale) / 10**digits / 2
         if room == 0:
             return Inequality(relation, "0")
-        extreme = Fraction(lowest_value(signed, self._discounts, room / 2, self._deciding).lower)
-        bound = max(extreme - room, Fraction(0)) if is_lower else min(room - extreme, Fraction(1))
+        extreme = self._bounds.extreme(is_lower, bits, room / 2, self._deciding)
+        bound = Fraction(max(extreme.lower - room, 0) if is_lower else min(extreme.upper + room, 1))
         rounding = ROUND_FLOOR if is_lower else ROUND_CEILING
         return Inequality(relation, decimals.written(decimals.rounded(bound, digits + 2, rounding)))
 
@@ -154,41 +145,20 @@ class BoxProof:
     def _attained(self, discount: Fraction, side: Inequality) -> Interval:
         """The worst value at one discount, which some problem of the box has. The side holds."""
         value = self._settled(Span(discount, discount), side)
-        if side.holds(value):
-            return value
-        compares = self._claim.compares_indices
-        name = "index_B/(index_A + index_B)" if compares else self._claim.quantity
-        found = (
-            f"{name} = {Enclosure.around(value).show(20)} at a corner of the box, "
-            f"with the discount {decimals.shortest(discount)}"
-        )
-        if side.fails(value):
-            raise InputError(f"claim: it is false, since {found}")
-        raise TooHard(f"{found}, is too close to the bound to tell the side")
+        if not side.holds(value):
+            found = (
+                f"{self._claim.judged_name} = {Enclosure.around(value).show(20)} "
+                f"at a corner of the box with the discount {decimals.shortest(discount)}"
+            )
+            require_holding([side], value, found)
+        return value
 
     def _settled(self, span: Span, side: Inequality) -> Interval:
         for bits in _BITS:
-            value = self._bound(span, side.is_lower, bits)
+            value = self._bounds.bound(span, side.is_lower, bits)
             if side.margin(value).digits >= 1:
                 break
         return value
-
-    def _bound(self, span: Span, is_lower: bool, bits: int) -> Interval:
-        """The bound that the corners give on one side, over a span of discounts."""
-        indices = {}
-        for name in self._corners:
-            _, corners, discount = self._extremes(name, span, is_lower)
-            values = [self._index(corner, discount, bits) for corner in corners]
-            low = max(Fraction(value.lower) for value in values)
-            high = max(Fraction(value.upper) for value in values)
-            indices[name] = low, high
-        c1 = Span(*checker.ends_at(self._data, "c1"))
-        c2 = Span(*checker.ends_at(self._data, "c2"))
-        costs = {
-            "c1": text(c1.high if is_lower else c1.low),
-            "c2": text(c2.low if is_lower else c2.high),
-        }
-        return Interval(*checker.combine(costs, self._judged.quantity, indices))
 
     def _extremes(
         self, name: str, span: Span, is_lower: bool
@@ -199,13 +169,6 @@ class BoxProof:
         if is_lower == rises_with_index:
             return "weakest", [weakest], span.high
         return "strongest", strongest, span.low
-
-    def _index(self, corner: checker.Data, discount: Fraction, bits: int) -> Interval:
-        key = json.dumps(corner), discount, bits
-        if key not in self._indices:
-            found = index(_law(corner), discount, bits, self._deciding.share(0.2))
-            self._indices[key] = found.value
-        return self._indices[key]
 
     def _plans(self, span: Span) -> Plans:
         plans = []
@@ -234,10 +197,6 @@ class BoxProof:
 def _is_evident(side: Inequality) -> bool:
     """Every quantity lies between 0 and 1."""
     return side.holds(UNIT)
-
-
-def _law(corner: checker.Data) -> ArmLaw:
-    return from_checked(corner).law
 
 
 def _short_middle(span: Span) -> Fraction:

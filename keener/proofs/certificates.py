@@ -103,7 +103,7 @@ def _certificate(
         stated = _claim_about_twins(claim, exact, digits or DEFAULT_DIGITS)
         witness: dict[str, Any] = {"twins": True}
     elif isinstance(problem, ProblemRange):
-        proof = BoxProof(data, claim, budget)
+        proof = BoxProof(box, data, claim, budget)
         stated, witness = proof.claim_and_witness(digits or DEFAULT_BOX_DIGITS)
     else:
         arms = {name: CheckedArm.of(data[name], problem.discount) for name in claim.arms}
@@ -169,7 +169,7 @@ def _witness_of_inequality(
     problem: Problem, data: checker.Data, claim: Claim, arms: dict[str, CheckedArm], budget: Budget
 ) -> dict[str, Any]:
     value = require_true(problem, claim, budget.share(0.25))
-    judged = claim.as_threshold() if claim.compares_indices else claim
+    judged = claim.judged
     digits = max(digits_to_separate(judged.quantity, side, value) for side in judged.inequalities)
     if digits < math.inf:
         return _witnesses(arms, digits, max(budget.left, 0.1))

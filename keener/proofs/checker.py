@@ -564,15 +564,15 @@ def enclose_twins(problem: Data, quantity: str, meter: Meter) -> Bounds:
     require(ARMS_OF[quantity] == "AB", "twins bound no single index")
     a = table(problem, "A")
     b = table(problem, "B")
-    require(essence(a, meter) == essence(b, meter), "the arms are not twins")
+    require(canonical_form(a, meter) == canonical_form(b, meter), "the arms are not twins")
     may_vanish = laws_are_equal(a, meter) and ends_at(problem, "discount")[1] == 1
     require(quantity == DIFFERENCE or not may_vanish, "both indices are 0: there is no threshold")
     stand_in = Fraction(1), Fraction(1)  # for the common V, which cancels
     return combine(problem, quantity, {"A": stand_in, "B": stand_in})
 
 
-def essence(arm: Data, meter: Meter) -> object:
-    """Equal for two arms only if they differ by an exchange of states or a renaming."""
+def canonical_form(arm: Data, meter: Meter) -> object:
+    """A value that two arms share only if they differ by an exchange of states or a renaming."""
     family = family_of(arm)
     if family == "lattice":
         return family, whole_steps(table(arm, "steps"), meter)
@@ -896,7 +896,8 @@ def one_less(series: Masses) -> Masses:
 # 1. Aliases. By Poisson summation T(1/k) is the integral of sum_j e^(-|x - 2 pi k j|/2), and the
 #    term j = 0 gives S. H^n has the mass (b phi(1/2))^n, and integrates e^(x/2) and e^(-x/2) to at
 #    most 1. By the geometric mean of these bounds, 0 <= T(1/k) - S <= 2 (g(0) + 1)/(4^k - 1).
-# 2. Levels. Term by term T(h) = T(2 h) - D(h). So T(1/k) = T(2^J/k) - sum_{l < J} D(2^l/k).
+# 2. Grids. Term by term T(h) = T(2 h) - D(h). So T(1/k) = T(2^J/k) - sum_{l < J} D(2^l/k).
+#    Grid number l has the spacing 2^l/k.
 # 3. Tails. 2 pi T and 2 pi D are sum c_j y_j, where y_j integrates Re z^j and z = e^(i h x) or its
 #    negative. Summed by parts twice, that is the sum over m >= 1 of w_m A_m, where
 #
@@ -907,28 +908,28 @@ def one_less(series: Masses) -> Masses:
 #    and the w_m with m > N sum to c_N - c_(N+1) <= 2/(h N^3). As 2 (1 + sum (2 q + 1)/q^3) < 11,
 #    the terms with m > n sum to between 0 and 11 A/(h n^3).
 #
-# The witness gives the bits of the arithmetic, k, and the n of each level.
+# The witness gives the bits of the arithmetic, k, and the n of each grid.
 # ==================================================================================================
 
 PI = Fraction("3.14159265358979323846"), Fraction("3.14159265358979323847")
-MAX_LEVELS = 200
+MAX_GRIDS = 200
 
 
 def by_fourier(arm: Data, discount: Fraction, witness: Data, meter: Meter) -> Bounds:
     plane = Plane(fixed_point(witness), meter)
     k = whole(entry(witness, "k"), "k", 1, 99)
     counts = [whole(n, "counts", 1, MAX_WORK) for n in listed(witness, "counts")]
-    require(0 < len(counts) <= MAX_LEVELS, f"'counts' must have 1 to {MAX_LEVELS} entries")
+    require(0 < len(counts) <= MAX_GRIDS, f"'counts' must have 1 to {MAX_GRIDS} entries")
     samples = CosineIntegrals(transform(arm, witness, plane), discount, k, plane)
     # This logarithm is refused unless b phi(1/2) < 1, which makes M finite.
-    _, mass = next(samples.at_level(0)).real_part()
+    _, mass = next(samples.on_grid(0)).real_part()
     low = Fraction(0)  # of 2 pi T(1/k)
     high = Fraction(0)
-    for level, n in enumerate(counts):
-        meter.charge(n * SAMPLE_WORK, 2 * plane.bits + level)
-        is_last = level == len(counts) - 1
+    for grid, n in enumerate(counts):
+        meter.charge(n * SAMPLE_WORK, 2 * plane.bits + grid)
+        is_last = grid == len(counts) - 1
         sign = 1 if is_last else -1
-        least, most = level_sum(samples.at_level(level), sign, Fraction(1 << level, k), n)
+        least, most = grid_sum(samples.on_grid(grid), sign, Fraction(1 << grid, k), n)
         low += least if is_last else -most
         high += most if is_last else -least
     aliases = error_term(2 * (mass + 1) / (4**k - 1))
@@ -937,9 +938,9 @@ def by_fourier(arm: Data, discount: Fraction, witness: Data, meter: Meter) -> Bo
     return exp(-most, plane.one, meter)[0], exp(-least, plane.one, meter)[1]
 
 
-def level_sum(g: Iterator["Disc"], sign: int, h: Fraction, n: int) -> Bounds:
+def grid_sum(g: Iterator["Disc"], sign: int, h: Fraction, n: int) -> Bounds:
     """Bounds on sum c_j y_j, where y_j = sign^j g(j h)."""
-    require(n * h >= 1, "a level has too few samples for its weights to be convex")
+    require(n * h >= 1, "a grid has too few samples for its weights to be convex")
 
     def c(j: int) -> Fraction:
         return 4 * h / (1 + (2 * j * h) ** 2)
@@ -1027,7 +1028,7 @@ def lattice_logs(written: Data, ratio: Bounds, plane: "Plane") -> list[tuple["Di
 
 
 class CosineIntegrals:
-    """Discs whose real parts hold g(m/k). A value that several levels need is found once."""
+    """Discs whose real parts hold g(m/k). A value that several grids need is found once."""
 
     def __init__(self, transform: Transform, discount: Fraction, k: int, plane: "Plane") -> None:
         self.phi, logs = transform
@@ -1038,20 +1039,20 @@ class CosineIntegrals:
         # p^s q^(1-s) is sqrt(p q) at s = 1/2, and turns by the angle t log(p/q).
         self.roots = [(log_p + log_q).times(Fraction(1, 2)).exp() for log_p, log_q in logs]
         step = plane.at(0, Fraction(1, k))
-        self.turns = [[(step * (log_p - log_q)).exp() for log_p, log_q in logs]]  # by level
+        self.turns = [[(step * (log_p - log_q)).exp() for log_p, log_q in logs]]  # by grid
 
-    def at_level(self, level: int) -> Iterator["Disc"]:
-        """For m = 0, 2^level, 2 2^level, and so on."""
-        while len(self.turns) <= level:
+    def on_grid(self, grid: int) -> Iterator["Disc"]:
+        """For m = 0, 2^grid, 2 2^grid, and so on."""
+        while len(self.turns) <= grid:
             self.turns.append([turn * turn for turn in self.turns[-1]])
         powers = self.roots
-        for m in count(0, 1 << level):
+        for m in count(0, 1 << grid):
             if m not in self.known:
                 s = self.plane.at(Fraction(1, 2), Fraction(m, self.k))
                 distance = self.plane.at(1) - self.phi(s, powers).times(self.discount)
                 self.known[m] = distance.log().times(-1)
             yield self.known[m]
-            powers = [power * turn for power, turn in zip(powers, self.turns[level], strict=True)]
+            powers = [power * turn for power, turn in zip(powers, self.turns[grid], strict=True)]
 
 
 # ---- Complex discs

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -88,10 +89,21 @@ class Claim(NamedTuple):
     def arms(self) -> str:
         return "AB" if self.compares_indices else QUANTITIES[self.quantity]
 
-    def as_threshold(self) -> "Claim":
-        """A comparison of the indices, as the same claim about ξ* = V_B/(V_A + V_B)."""
+    @property
+    def judged(self) -> "Claim":
+        """The claim itself, or for a comparison of the indices that of ξ* with 1/2.
+
+        That ξ* is V_B/(V_A + V_B), the threshold at equal costs.
+        """
+        if not self.compares_indices:
+            return self
         (side,) = self.inequalities
         return Claim("threshold", (Inequality(side.relation.translate(_REVERSED), "1/2"),))
+
+    @property
+    def judged_name(self) -> str:
+        """What a message calls the quantity of the `judged` claim."""
+        return "index_B/(index_A + index_B)" if self.compares_indices else self.quantity
 
     def as_checked(self) -> dict[str, dict[str, str]]:
         return {self.quantity: dict(self.inequalities)}
@@ -142,32 +154,42 @@ def require_true(problem: Problem, claim: Claim, budget: Budget) -> Enclosure:
     a weak claim holds with equality. Raises InputError if the claim is false, and TooHard if the
     engine cannot tell.
     """
+    judged = claim.judged
     if not claim.compares_indices:
-        return _judged(claim, _enclosure(problem, claim, budget), claim.quantity)
-    balance = claim.as_threshold()
-    if all(problem.arm(name).law.uninformative for name in "AB"):
+        value = _enclosure(problem, judged, budget)
+    elif all(problem.arm(name).law.uninformative for name in "AB"):
         value = Enclosure(Fraction(1, 2), Fraction(1, 2))  # the indices are equal, and may be 0
     else:
-        value = _enclosure(problem.replace(c1=1, c2=1), balance, budget)
-    return _judged(balance, value, "index_B/(index_A + index_B)")
+        value = _enclosure(problem.replace(c1=1, c2=1), judged, budget)
+    require_holding(judged.inequalities, value, f"{claim.judged_name} = {value.show(20)}")
+    return value
+
+
+def require_holding(sides: Sequence[Inequality], value: Interval, found: str) -> None:
+    """Raises InputError if a side is false, and TooHard if one is open. `found` tells the value."""
+    if any(side.fails(value) for side in sides):
+        raise InputError(f"claim: it is false, since {found}")
+    if not all(side.holds(value) for side in sides):
+        raise TooHard(f"{found} is too close to the bound to tell the side")
+
+
+def allowed_error(quantity: str, side: Inequality, value: Interval) -> Fraction:
+    """The relative error of the index, or of V_B/V_A, that would put a true inequality in doubt.
+
+    It is 1 − low/high for the bound and the nearer end of `value`, or for ξ* for their odds.
+    """
+    low, high = sorted([Fraction(value.lower if side.is_lower else value.upper), side.bound])
+    if low == high:
+        return Fraction(0)
+    if quantity == "threshold":
+        low, high = low * (1 - high), high * (1 - low)
+    return 1 - low / high if low > 0 and high > 0 else Fraction(1)
 
 
 def digits_to_separate(quantity: str, side: Inequality, value: Interval) -> float:
-    """How well the index, or V_B/V_A, must be known for a true inequality to follow.
-
-    That is −log₁₀ of the relative error allowed. It is infinite where there is no margin.
-    """
-    margin = Fraction(side.margin(value).lower)
-    if margin == 0:
-        return math.inf
-    # An error ε in the logarithm moves V by at most ε·max V, and ξ* by at most ε·max ξ(1 − ξ).
-    ends = Fraction(value.lower), Fraction(value.upper), side.bound
-    slope = max(ends)
-    if quantity == "threshold":
-        steepest = min(max(Fraction(1, 2), min(ends)), max(ends))
-        slope = steepest * (1 - steepest)
-    needed = max(slope / margin, Fraction(2))
-    return math.log10(needed.numerator) - math.log10(needed.denominator)
+    """The digits of an error that is allowed and at most 1/2. Infinite where there is no margin."""
+    error = min(allowed_error(quantity, side, value), Fraction(1, 2))
+    return math.log10(error.denominator) - math.log10(error.numerator) if error else math.inf
 
 
 def _enclosure(problem: Problem, claim: Claim, budget: Budget) -> Enclosure:
@@ -179,11 +201,3 @@ def _enclosure(problem: Problem, claim: Claim, budget: Budget) -> Enclosure:
 
     question = Case(problem).question(claim.quantity)
     return refine(question, missing_bits, bits_for(4), budget)[claim.quantity]
-
-
-def _judged(claim: Claim, value: Enclosure, name: str) -> Enclosure:
-    if any(side.fails(value) for side in claim.inequalities):
-        raise InputError(f"claim: it is false, since {name} = {value.show(20)}")
-    if not all(side.holds(value) for side in claim.inequalities):
-        raise TooHard(f"{name} = {value.show(20)} is too close to the bound to tell the side")
-    return value

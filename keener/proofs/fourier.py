@@ -1,4 +1,4 @@
-"""The sizes of a `fourier` witness: its bits, its k, and the samples of each level.
+"""The sizes of a `fourier` witness: its bits, its k, and the samples of each grid.
 
 The checker's tail bounds are imitated in floats, from the engine's transform. It trusts none of it.
 """
@@ -25,7 +25,7 @@ _TAILS_SHARE = 0.8  # of the width; the aliases take a tenth, and the rest is sp
 _SERIES = {"geometric": 3, "poisson": 2, "normal": 2, "exponential": 3, "gamma": 3}
 
 
-class LevelTail:
+class GridTail:
     """One of the sums T and D, with the bound on its tail after `count` samples."""
 
     def __init__(self, g: Callable[[int], float], number: int, k: int, sign: int) -> None:
@@ -48,7 +48,7 @@ class LevelTail:
         self.tail = 11 * self._largest / (2 * math.pi * self._spacing * self.count**3)
 
 
-class LevelChooser:
+class FourierSizes:
     """For one arm and discount. `digits` asks for a relative width of 10^-digits."""
 
     def __init__(self, data: checker.Data, law: ArmLaw, discount: Fraction) -> None:
@@ -76,7 +76,7 @@ class LevelChooser:
         return self._chosen[digits]
 
     def _choose(self, width: float, bits: int) -> tuple[dict[str, Any], float]:
-        """The witness and its number of distinct samples. The worst level is lengthened."""
+        """The witness and its number of distinct samples. The worst grid is lengthened."""
         mass = self._g(arb(0)) + 1
         k = math.ceil(math.log(20 * mass / width + 1, 4))
 
@@ -85,15 +85,15 @@ class LevelChooser:
             return self._g(arb(m) / k)
 
         depth = math.ceil(math.log2(20 * mass * k / width))
-        levels = [
-            LevelTail(g, number, k, 1 if number == depth else -1) for number in range(depth + 1)
+        grids = [
+            GridTail(g, number, k, 1 if number == depth else -1) for number in range(depth + 1)
         ]
-        while sum(level.tail for level in levels) > _TAILS_SHARE * width:
+        while sum(grid.tail for grid in grids) > _TAILS_SHARE * width:
             if self._work_of(g.cache_info().currsize, bits) > checker.MAX_WORK:
                 break
-            worst = max(levels, key=lambda level: level.tail / level.count)
+            worst = max(grids, key=lambda grid: grid.tail / grid.count)
             worst.lengthen(1 + worst.count // 8)
-        counts = [level.count for level in levels]
+        counts = [grid.count for grid in grids]
         witness = {"method": "fourier", "bits": bits, "k": k, "counts": counts}
         return witness, g.cache_info().currsize
 
@@ -103,7 +103,7 @@ class LevelChooser:
         return -float(abs(1 - phi * beta.numerator / beta.denominator).log())
 
     def _bits(self, digits: float) -> int:
-        """For the width, and again for the top level's angles, beside what the arm itself loses."""
+        """For the width, and again for the last grid's angles, beside what the arm loses."""
         return math.ceil(2 * digits * math.log2(10)) + self._lost_bits
 
     @cached_property

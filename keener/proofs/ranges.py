@@ -19,7 +19,7 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, positive, probability, rational
 from keener.model.experiment import Experiment, experiment
 from keener.model.families.categorical import Bernoulli
-from keener.model.problem import Problem, arm_to_dict
+from keener.model.problem import SETTINGS, Problem, arm_to_dict
 from keener.results.enclosure import Enclosure
 from keener.results.goal import seconds
 from keener.results.report import Report
@@ -32,6 +32,7 @@ from keener.series.index.value import index
 
 Range: TypeAlias = Number | tuple[Number, Number] | list[Number]
 
+NO_THRESHOLD = "two uninformative arms and no discount"
 _TIME_LIMIT = 10.0
 
 
@@ -64,11 +65,11 @@ class ArmRange(ABC):
 
     @abstractmethod
     def weakest(self) -> ArmLaw:
-        """One that every experiment in the box is at least as informative as."""
+        """Return a law that is no more informative than any experiment in the box."""
 
     @abstractmethod
     def strongest(self) -> list[ArmLaw]:
-        """Every experiment in the box is at most as informative as one of these."""
+        """Return laws such that each experiment in the box is at most as informative as one."""
 
     def to_dict(self) -> dict[str, Any]:
         return {"family": self.family} | {key: span.to_list() for key, span in self.spans.items()}
@@ -175,18 +176,62 @@ class ProblemRange:
 
 
 class Extremes(NamedTuple):
-    """The least and the most informative walks of an arm or of a box, and its `inputs`."""
+    """The least and the most informative laws of an arm or of a box of arms, and its `inputs`."""
 
     weakest: ArmLaw
     strongest: tuple[ArmLaw, ...]
     inputs: dict[str, Any]
 
     @classmethod
-    def of(cls, arm: ArmRange | Experiment, name: str) -> "Extremes":
+    def of(cls, arm: ArmRange | Experiment) -> "Extremes":
         if isinstance(arm, ArmRange):
             return cls(arm.weakest(), tuple(arm.strongest()), arm.to_dict())
-        law = experiment(arm, name).law
-        return cls(law, (law,), arm_to_dict(arm))
+        return cls(arm.law, (arm.law,), arm_to_dict(arm))
+
+
+class BoxBounds:
+    """The engine's bounds on an index or on ξ* over a box, from the corners of the arms named."""
+
+    def __init__(self, box: ProblemRange, names: str, budget: Budget) -> None:
+        self.arms = {name: Extremes.of(box.arm(name)) for name in names}
+        self._box = box
+        self._index = cache(lambda law, beta, bits: index(law, beta, bits, budget.share(0.2)).value)
+
+    @property
+    def lacks_threshold(self) -> bool:
+        """Does the box hold a problem with two uninformative arms and no discount?"""
+        uninformative = [arm for arm in self.arms.values() if arm.weakest.uninformative]
+        return self._box.discount.high == 1 and len(uninformative) == 2
+
+    def bound(self, discounts: Span, is_lower: bool, bits: int) -> Interval:
+        """A lower or an upper bound on ξ*, or on the index if one arm is named.
+
+        Some problem of the box attains it if the `discounts` are a single one.
+        """
+        if len(self.arms) == 1:
+            (name,) = self.arms
+            return self._index_bound(name, discounts, is_lower, bits)
+        a = self._index_bound("A", discounts, not is_lower, bits)
+        b = self._index_bound("B", discounts, is_lower, bits)
+        c1, c2 = self._box.c1, self._box.c2
+        return probability_of(b / a * (c2.low / c1.high if is_lower else c2.high / c1.low))
+
+    def extreme(self, is_least: bool, bits: int, goal: Fraction, budget: Budget) -> Interval:
+        """The least or the greatest value in the box, to within `goal` if the budget allows."""
+        if is_least:
+            return _minimum(
+                lambda span: self.bound(span, True, bits), self._box.discount, goal, budget
+            )
+        return -_minimum(
+            lambda span: -self.bound(span, False, bits), self._box.discount, goal, budget
+        )
+
+    def _index_bound(self, name: str, discounts: Span, is_lower: bool, bits: int) -> Interval:
+        arm = self.arms[name]
+        if is_lower:
+            return self._index(arm.weakest, discounts.high, bits)
+        values = [self._index(law, discounts.low, bits) for law in arm.strongest]
+        return Interval(max(v.lower for v in values), max(v.upper for v in values))
 
 
 def threshold_range(
@@ -203,57 +248,31 @@ def threshold_range(
 
     Those two are narrowed to `tolerance`, or for `time_limit` seconds (default 10).
     """
-    costs_1 = Span.of(c1, "c1", positive)
-    costs_2 = Span.of(c2, "c2", positive)
-    discounts = Span.of(discount, "discount", probability)
+    box = ProblemRange(A, B, c1, c2, discount)
     goal = positive(tolerance, "tolerance")
     budget = Budget(seconds(time_limit, _TIME_LIMIT))
-    a = Extremes.of(A, "A")
-    b = Extremes.of(B, "B")
-    if discounts.high == 1 and a.weakest.uninformative and b.weakest.uninformative:
-        raise InputError(
-            "the box holds a problem with no threshold: two uninformative arms and no discount"
-        )
+    bounds = BoxBounds(box, "AB", budget)
+    if bounds.lacks_threshold:
+        raise InputError(f"the box holds a problem with no threshold: {NO_THRESHOLD}")
     bits = (goal.denominator // goal.numerator).bit_length() + 6
-
-    @cache
-    def largest_index(laws: tuple[ArmLaw, ...], beta: Fraction) -> Interval:
-        values = [index(law, beta, bits, budget.share(0.2)).value for law in laws]
-        return Interval(max(v.lower for v in values), max(v.upper for v in values))
-
-    def least_share(top: Extremes, bottom: Extremes, costs: Fraction, time: Budget) -> Interval:
-        """The least probability whose odds are costs·V_top/V_bottom."""
-
-        def bound(low: Fraction, high: Fraction) -> Interval:
-            least_top = largest_index((top.weakest,), high)
-            greatest_bottom = largest_index(bottom.strongest, low)
-            return probability_of(least_top / greatest_bottom * costs)
-
-        return lowest_value(bound, discounts, goal, time)
-
-    least = least_share(b, a, costs_2.low / costs_1.high, budget.share(0.5))
-    greatest = 1 - least_share(a, b, costs_1.low / costs_2.high, budget)
+    least = bounds.extreme(True, bits, goal, budget.share(0.5))
+    greatest = bounds.extreme(False, bits, goal, budget)
     values = {"threshold": least.hull(greatest), "least": least, "greatest": greatest}
     shortened = {name: _shortened(value, goal) for name, value in values.items()}
-    inputs = {
-        "A": a.inputs,
-        "B": b.inputs,
-        "c1": costs_1.to_list(),
-        "c2": costs_2.to_list(),
-        "discount": discounts.to_list(),
-    }
+    inputs: dict[str, Any] = {name: arm.inputs for name, arm in bounds.arms.items()}
+    inputs |= {key: getattr(box, key).to_list() for key in SETTINGS}
     notes = []
     if max(shortened["least"].width, shortened["greatest"].width) > goal:
         notes.append("The tolerance was not met within the time limit.")
     return Report(shortened, inputs, [Work("threshold", "bisection")], notes)
 
 
-def lowest_value(
-    bound: Callable[[Fraction, Fraction], Interval], span: Span, goal: Fraction, budget: Budget
+def _minimum(
+    bound: Callable[[Span], Interval], span: Span, goal: Fraction, budget: Budget
 ) -> Interval:
-    """The minimum over `span`. `bound(a, b)` is below all values on [a, b], and exact if a = b."""
-    attained = min(bound(end, end).upper for end in span)
-    pieces = [(bound(*span).lower, span)]  # a heap of pieces that cover the span, lowest first
+    """The minimum over `span`. `bound(piece)` is below all values there, and exact at a point."""
+    attained = min(bound(Span(end, end)).upper for end in span)
+    pieces = [(bound(span).lower, span)]  # a heap of pieces that cover the span, lowest first
     while True:
         lowest, piece = pieces[0]
         narrow_enough = attained - lowest <= goal * Fraction(4, 5)
@@ -261,9 +280,9 @@ def lowest_value(
             return Interval(lowest, attained)
         heapq.heappop(pieces)
         middle = (piece.low + piece.high) / 2
-        attained = min(attained, bound(middle, middle).upper)
+        attained = min(attained, bound(Span(middle, middle)).upper)
         for half in (Span(piece.low, middle), Span(middle, piece.high)):
-            heapq.heappush(pieces, (bound(*half).lower, half))
+            heapq.heappush(pieces, (bound(half).lower, half))
 
 
 def _shortened(value: Interval, goal: Fraction) -> Enclosure:

@@ -23,7 +23,7 @@ from keener.model.experiment import Experiment
 from keener.model.problem import Problem, arm_to_dict
 from keener.proofs import checker
 from keener.proofs.checker import KEYS, MAX_BITS, MAX_OUTCOMES, cost
-from keener.proofs.fourier import LevelChooser
+from keener.proofs.fourier import FourierSizes
 from keener.series.arms.arm import ArmLaw
 from keener.series.index.roots import Factorisation
 from keener.series.index.spitzer import Series
@@ -50,13 +50,13 @@ class CheckedArm(NamedTuple):
     discount: Fraction
     atoms: checker.Outcomes | None
     lattice: LatticeLaw | None
-    levels: LevelChooser
+    fourier: FourierSizes
 
     @classmethod
     def of(cls, data: checker.Data, discount: Fraction) -> "CheckedArm":
         """Raises checker.Invalid for an arm that is past the checker's limits."""
         meter = checker.Meter()
-        checker.essence(data, meter)  # reads every number
+        checker.canonical_form(data, meter)  # reads every number
         arm = from_checked(data)
         atoms = None
         lattice = None
@@ -66,7 +66,7 @@ class CheckedArm(NamedTuple):
         elif arm.family in checker.FINITE and int(data.get("trials", 1)) < MAX_OUTCOMES:
             atoms = checker.discounted_atoms(data, discount, meter)
             lattice = arm.law.lattice
-        return cls(arm.law, discount, atoms, lattice, LevelChooser(data, arm.law, discount))
+        return cls(arm.law, discount, atoms, lattice, FourierSizes(data, arm.law, discount))
 
     @property
     def series(self) -> Series:
@@ -124,12 +124,12 @@ def exact_witness(arm: CheckedArm) -> Witness:
 
 def _fourier(arm: CheckedArm, digits: float) -> Witness:
     def build() -> dict[str, Any]:
-        witness = arm.levels.witness(digits)
+        witness = arm.fourier.witness(digits)
         if arm.lattice and arm.atoms is None:
             witness["ratio"] = _written_ends(arm.lattice.ratio, witness["bits"] // 3)
         return witness
 
-    return Witness(arm.levels.work(digits), build)
+    return Witness(arm.fourier.work(digits), build)
 
 
 def _states(arm: CheckedArm, digits: float) -> Witness:

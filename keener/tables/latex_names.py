@@ -25,6 +25,7 @@ class Name(NamedTuple):
 
 WORDS = {
     **{name: name.title() for name in ("bernoulli", "poisson", "thompson")},
+    "negbin": "negative binomial",
     "theta1": r"$\theta_1$",
     "theta2": r"$\theta_2$",
 }

@@ -154,6 +154,7 @@ def test_biopython():
         (DNA + "a 1 1 1 1\n", None, "'A' appears twice in the rows"),
         ("A C\n1 -2\n-2 1\n0 0\n", None, "3 rows for 2 letters"),
         ("A C G\nA 1\nC -2 1\nG -2 1\n", None, "row 'A' has 1 scores for 3 columns"),
+        ("A C G\nA x\nC -2 1\nG -2 -2 1\n", None, "line 2: column 'A': 'x' is not a number"),
         ("# FREQS A 0.5 C\n" + DNA, None, "each letter with its frequency"),
         (DNA.replace("12", "x"), None, "line 6: column 'T': 'x' is not a number"),
         ("1 -1\n-1 1\n", None, "expected the letters"),

@@ -269,3 +269,19 @@ def test_a_lemma_argues_once_and_its_printed_bounds_give_the_claim():
         for ends in re.findall(r"\{([\d.]+)\} \\le V_. \\le \{([\d.]+)", document)
     )
     assert least_b / (most_a + least_b) > Fraction("0.8504")
+
+
+def test_digits_beside_an_inequality_are_said_to_have_no_effect(run):
+    words = "certify", "-A", "bernoulli 0.7 0.4", "--digits", "5", "--claim"
+    status, out, err = run(*words, "index > 0.1")
+    assert status == 0 and "--digits has no effect" in err
+    assert keener.verify(json.loads(out)) == "index > 0.1"
+    assert run(*words, "index")[2] == ""
+
+
+def test_a_negative_binomial_arm_is_refused_by_name(tmp_path):
+    problem = Problem(keener.NegativeBinomial(0.03, 0.031, 2.5))
+    with pytest.raises(keener.InputError, match="not negbin ones"):
+        keener.certify(problem)
+    with pytest.raises(keener.InputError, match="not negbin ones"):
+        keener.write_coq(problem, tmp_path)

@@ -55,8 +55,8 @@ def test_every_witness_encloses_the_engines_index(family):
         close = bounds(arm, discount, witness)
         assert truth.overlaps(close)
         assert close.width <= close.lower / 100
-        for k, levels in [(1, 1), (1, 12), (3, 2), (9, 5)]:
-            counts = [-(-k >> level) + rng.choice([0, 1, 5]) for level in range(levels)]
+        for k, grids in [(1, 1), (1, 12), (3, 2), (9, 5)]:
+            counts = [-(-k >> grid) + rng.choice([0, 1, 5]) for grid in range(grids)]
             assert truth.overlaps(bounds(arm, discount, witness | {"k": k, "counts": counts}))
 
 

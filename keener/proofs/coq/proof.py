@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number, whole
 from keener.formats.files import FilePath
 from keener.model.problem import Problem
-from keener.proofs.claims import Claim, Inequality, TooHard, require_true
+from keener.proofs.claims import Claim, Inequality, TooHard, allowed_error, require_true
 from keener.proofs.coq.arms import ListedArm, listed, literal
 from keener.proofs.coq.folder import check_folder, write_folder
 from keener.proofs.coq.statement import bound_literal, claim_file
@@ -119,13 +118,16 @@ class _Prover(NamedTuple):
     value: Enclosure
 
     def of_inequalities(self, limit: float) -> CoqProof:
-        tested = self.claim.as_threshold() if self.claim.compares_indices else self.claim
-        room = min(self._room(side) for side in tested.inequalities)
-        if room == 0:
+        judged = self.claim.judged
+        error = min(
+            allowed_error(judged.quantity, side, self.value) for side in judged.inequalities
+        )
+        if error == 0:
             raise TooHard("the claim holds with equality, and a proof in Coq needs some margin")
-        witnesses, time = self._witnesses(0.95 * room / len(self.arms), limit)
+        log_error = -math.log1p(-min(float(error), 0.99))
+        witnesses, time = self._witnesses(0.95 * log_error / len(self.arms), limit)
         found = self._found(witnesses)
-        if not all(side.margin(found).lower > 0 for side in tested.inequalities):
+        if not all(side.margin(found).lower > 0 for side in judged.inequalities):
             raise TooHard("the claim is too close to its bound for a proof in Coq")
         return CoqProof(
             self.claim, claim_file(self.problem, self.claim, self.arms, witnesses), time
@@ -139,18 +141,6 @@ class _Prover(NamedTuple):
         lower, upper = self._found(witnesses).to_text(digits)
         stated = Claim(self.claim.quantity, (Inequality(">=", lower), Inequality("<=", upper)))
         return CoqProof(stated, claim_file(self.problem, stated, self.arms, witnesses), time)
-
-    def _room(self, side: Inequality) -> float:
-        """How far log V, or log(V_B/V_A), may be off before the inequality is in doubt."""
-        near = Fraction(self.value.lower if side.is_lower else self.value.upper)
-        low, high = sorted([near, side.bound])
-        if low == high:
-            return 0
-        if len(self.arms) == 2:  # compare the odds
-            low, high = low * (1 - high), high * (1 - low)
-        if low <= 0 or high > 100 * low:
-            return math.log(100)
-        return math.log1p((high - low) / low)
 
     def _witnesses(self, error: float, limit: float) -> tuple[dict[str, CoqWitness], float]:
         """For enclosures of each log V no wider than `error`, and Coq's time for all of it."""
