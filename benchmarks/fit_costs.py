@@ -30,7 +30,7 @@ from keener import (
     index,
 )
 from keener.exact.numbers.balls import precision
-from keener.series.arms.smoothed import smoothed
+from keener.series.arms.composite import smoothed
 from keener.series.control import prices
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Method, meeting_hypotheses

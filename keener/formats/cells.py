@@ -16,11 +16,10 @@ from keener.formats.exact_text import (
     result_cell,
 )
 from keener.formats.values import cell_of, is_missing, mapped, value_of
-from keener.model.containers import entries_of, is_list, items_of
+from keener.model.containers import entries_of, is_list, items_of, known_key
 from keener.model.experiment import Experiment, Kind
 from keener.model.families import FAMILIES
-from keener.model.keys import known_key
-from keener.model.masses import need_scaling
+from keener.model.outcomes import need_scaling
 from keener.model.problem import ARMS, SETTINGS, WALK, Problem
 from keener.model.steps.stated import StatedWalk, level
 from keener.model.steps.steps import Steps, steps_of, sum_of

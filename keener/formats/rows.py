@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from keener.exact.numbers.errors import InputError, quoted
 from keener.formats.cells import ENDS, INPUT_COLUMNS, VALUE, Cells, input_named
-from keener.model.keys import known_key
+from keener.model.containers import known_key
 from keener.quantities.catalogue import OUTPUTS, known_output
 
 TABLE_FORMAT = 1

@@ -10,9 +10,8 @@ from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import whole
-from keener.model.containers import items_of
+from keener.model.containers import items_of, known_keys
 from keener.model.families.categorical import Bernoulli
-from keener.model.keys import known_keys
 from keener.model.problem import Problem
 
 History: TypeAlias = str | Iterable[Any]

@@ -11,9 +11,9 @@ from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, positive, probability
+from keener.model.containers import known_key, known_keys
 from keener.model.experiment import Experiment, experiment
 from keener.model.families import FAMILIES
-from keener.model.keys import known_key, known_keys
 from keener.series.bandit import Bandit
 
 if TYPE_CHECKING:

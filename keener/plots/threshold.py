@@ -20,9 +20,8 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.reading import Number, rational
-from keener.model.containers import each_of
+from keener.model.containers import each_of, known_key, suggestion
 from keener.model.experiment import Experiment, Kind
-from keener.model.keys import known_key, suggestion
 from keener.model.problem import ARMS, SETTINGS, Problem, one_armed, two_armed
 from keener.plots.drawing import BLUE, axes, band, require_drawable
 from keener.quantities.index import INDEX, index

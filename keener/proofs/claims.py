@@ -10,7 +10,7 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import rational
-from keener.model.keys import known_key
+from keener.model.containers import known_key
 from keener.model.problem import Problem
 from keener.proofs.checker import NUMBER, QUANTITIES
 from keener.quantities.catalogue import Case

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from keener.exact.numbers.errors import InputError, quoted
-from keener.model.keys import known_key, suggestion
+from keener.model.containers import known_key, suggestion
 from keener.model.problem import Problem
 from keener.quantities import declared_quantities
 from keener.quantities.declaration import Option, Output, Quantity

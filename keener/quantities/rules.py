@@ -8,8 +8,7 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
-from keener.model.containers import each_of
-from keener.model.keys import known_key, suggestion
+from keener.model.containers import each_of, known_key, suggestion
 from keener.model.problem import Problem, two_armed
 from keener.series.bandit import Threshold, probability_of
 from keener.series.control.budget import Budget

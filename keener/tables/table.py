@@ -16,9 +16,8 @@ from keener.formats.delimited import csv_text
 from keener.formats.files import FilePath
 from keener.formats.rows import MAX_ROWS, RESULT_COLUMNS, TABLE_FORMAT, Row
 from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
-from keener.model.containers import each_of
+from keener.model.containers import each_of, known_key
 from keener.model.experiment import Kind
-from keener.model.keys import known_key
 from keener.model.steps.stated import level
 from keener.quantities.catalogue import known_output, output_named
 from keener.results.goal import Goal

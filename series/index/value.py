@@ -11,7 +11,7 @@ from keener.exact.numbers.balls import precision
 from keener.exact.numbers.interval import UNIT, Interval
 
 from ..arms.arm import ArmLaw
-from ..arms.smoothed import smoothed
+from ..arms.composite import smoothed
 from ..control.budget import Budget
 from ..control.work import Work
 from .choosing import sum_series

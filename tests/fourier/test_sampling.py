@@ -14,8 +14,8 @@ from keener import Bernoulli, Categorical, Gamma, Geometric, Lattice, NegativeBi
 from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.odds import Odds
 from keener.series.arms.arm import ArmLaw
+from keener.series.arms.composite import SmoothedArm
 from keener.series.arms.family import family_arm, normal_arm
-from keener.series.arms.smoothed import SmoothedArm
 from keener.series.control.budget import Budget
 from keener.series.control.method import Inapplicable
 from keener.series.fourier import formula

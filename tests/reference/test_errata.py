@@ -9,7 +9,7 @@ from support import BLIND, REVEALING, THREE, assert_agree, assert_near, simple
 import keener
 from keener import Interval, Normal, Poisson, Problem
 from keener.exact.numbers.balls import precision
-from keener.series.arms.smoothed import SmoothedArm
+from keener.series.arms.composite import SmoothedArm
 from keener.series.control.budget import Budget
 from keener.series.index.fourier import Fourier
 from keener.series.index.spitzer import Series

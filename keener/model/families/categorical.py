@@ -8,8 +8,7 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Experiment, Kind, flag
-from keener.model.masses import masses_of
-from keener.model.outcomes import label_of, paired
+from keener.model.outcomes import label_of, masses_of, paired
 from keener.series.arms.listed import FiniteArm
 
 _SUCCESS = {"1": True, "success": True, "true": True, "0": False, "failure": False, "false": False}

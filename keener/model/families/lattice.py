@@ -12,7 +12,7 @@ from keener.exact.numbers.odds import Base, Odds
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
 from keener.model.experiment import Experiment, Kind, flag
-from keener.model.masses import masses_of
+from keener.model.outcomes import masses_of
 from keener.series.arms.listed import LatticeArm, Scores
 
 _MOST_WIDE_BITS = 2048  # far more than a threshold with a wide arm has

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.reading import positive, probability, rational, whole
-from keener.model.masses import masses_of
+from keener.model.outcomes import masses_of
 from keener.series.laws.law import StepLaw
 
 Numeral: TypeAlias = Callable[[Fraction], str]

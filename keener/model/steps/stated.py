@@ -10,8 +10,7 @@ from keener.exact.numbers.commas import split_numbers
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import rational
-from keener.model.containers import each_of
-from keener.model.keys import known_keys
+from keener.model.containers import each_of, known_keys
 from keener.model.steps.steps import Steps, steps_of
 
 MAX_POINTS = 1000  # of the tail, or percentiles, in one question
@@ -35,7 +34,7 @@ class StatedWalk(NamedTuple):
         if not isinstance(data, Mapping):
             return cls(steps_of(data, "walk"))
         entries = known_keys(data, cls._fields, "walk")
-        readers = {"steps": steps_of, "state": state_of, "tail_at": points, "percentile": levels}
+        readers = {"steps": steps_of, "state": state_of, "tail_at": points, "percentile": percentiles_of}
         with located("walk."):
             if ("steps" in entries) == ("state" in entries):
                 raise InputError("steps: give either these or the state of an arm")
@@ -62,11 +61,11 @@ def points(given: object, field: str) -> tuple[Fraction, ...]:
     return _each(given, field, rational)
 
 
-def levels(given: object, field: str) -> tuple[Fraction, ...]:
-    return _each(given, field, level)
+def percentiles_of(given: object, field: str) -> tuple[Fraction, ...]:
+    return _each(given, field, percentile_of)
 
 
-def level(value: object, field: str) -> Fraction:
+def percentile_of(value: object, field: str) -> Fraction:
     """A probability: 99, 0.99 and "99%" are the same. Only 1 could be read in two ways."""
     number = rational(value, field)
     is_bare = not (isinstance(value, str) and "%" in value)
