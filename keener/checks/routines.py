@@ -23,7 +23,7 @@ from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.formats.values import mapped
 from keener.model.experiment import Kind
 from keener.model.problem import SETTINGS
-from keener.model.steps.stated import level
+from keener.model.steps.stated import percentile_of
 from keener.model.steps.steps import Steps
 from keener.quantities.catalogue import output_named
 from keener.results.refine import OutOfReach
@@ -137,7 +137,7 @@ def _argument(value: Any, column: str, cells: Cells, inputs: Inputs) -> Any:
     """Floats, or Fractions for exact inputs. Counts and whole scores are ints."""
 
     def number(written: str) -> float | Fraction:
-        exact = (level if column == "percentile" else rational)(written, column)
+        exact = (percentile_of if column == "percentile" else rational)(written, column)
         return float(exact) if inputs == "double" else exact
 
     def whole_if_so(written: str) -> float | Fraction:

@@ -21,7 +21,7 @@ from keener.model.experiment import Experiment, Kind
 from keener.model.families import FAMILIES
 from keener.model.outcomes import need_scaling
 from keener.model.problem import ARMS, SETTINGS, WALK, Problem
-from keener.model.steps.stated import StatedWalk, level
+from keener.model.steps.stated import StatedWalk, percentile_of
 from keener.model.steps.steps import Steps, steps_of, sum_of
 from keener.quantities.catalogue import OPTION_COLUMNS, Case, known_output
 
@@ -124,7 +124,7 @@ def as_doubles(cells: Cells) -> Cells:
     doubles = dict(cells)
     for column, value in values_of(cells).items():
         if column == "percentile":  # the double is that of the probability, however it is written
-            value = decimals.shortest(level(value, column))
+            value = decimals.shortest(percentile_of(value, column))
         if is_walk(column, cells):
             doubles[column] = walk_in_doubles(value, column)
         elif (kind := kind_of(column, cells)).is_numeric and kind is not Kind.WHOLE:

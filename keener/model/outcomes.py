@@ -52,8 +52,6 @@ def _is_short_float(mass: object) -> bool:
     return (float_bits(mass) or DOUBLE_BITS) < DOUBLE_BITS
 
 
-
-
 class Outcomes(NamedTuple):
     theta1: list[object]
     theta2: list[object]

@@ -10,7 +10,7 @@ from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.reading import Number
 from keener.model.experiment import Experiment, Kind
 from keener.model.problem import WALK, Problem, arm_to_dict
-from keener.model.steps.stated import StatedWalk, levels, percent, points, state_of
+from keener.model.steps.stated import StatedWalk, percent, percentiles_of, points, state_of
 from keener.model.steps.steps import steps_of, sum_of
 from keener.quantities.declaration import OF_A_PLAYER, OF_A_TEST, Option, Options, Output, Quantity
 from keener.results.goal import Goal
@@ -207,7 +207,7 @@ ABOVE = Option(
 )
 PERCENTILE = Option(
     "percentile", "P", "Give this percentile of M: 99%, 99 or 0.99; or several: 95,99.",
-    column="percentile", read=levels,
+    column="percentile", read=percentiles_of,
 )  # fmt: skip
 
 WALKS = Quantity(

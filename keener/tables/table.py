@@ -18,7 +18,7 @@ from keener.formats.rows import MAX_ROWS, RESULT_COLUMNS, TABLE_FORMAT, Row
 from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
 from keener.model.containers import each_of, known_key
 from keener.model.experiment import Kind
-from keener.model.steps.stated import level
+from keener.model.steps.stated import percentile_of
 from keener.quantities.catalogue import known_output, output_named
 from keener.results.goal import Goal
 from keener.tables.entries import ENTRY_COLUMNS, OK, Request, enclosure_of, entry, proved_rounding
@@ -184,7 +184,9 @@ def _input(column: str, row: Cells) -> object:
         return math.nan
     if kind in (Kind.NUMBER, Kind.WHOLE) or known_output(column):
         with contextlib.suppress(InputError):
-            number = level(cell, column) if column == "percentile" else rational(cell, column)
+            number = (
+                percentile_of(cell, column) if column == "percentile" else rational(cell, column)
+            )
             is_count = kind is Kind.WHOLE and number.denominator == 1
             return int(number) if is_count else decimals.nearest_double(number)
     return cell

@@ -34,7 +34,12 @@ class StatedWalk(NamedTuple):
         if not isinstance(data, Mapping):
             return cls(steps_of(data, "walk"))
         entries = known_keys(data, cls._fields, "walk")
-        readers = {"steps": steps_of, "state": state_of, "tail_at": points, "percentile": percentiles_of}
+        readers = {
+            "steps": steps_of,
+            "state": state_of,
+            "tail_at": points,
+            "percentile": percentiles_of,
+        }
         with located("walk."):
             if ("steps" in entries) == ("state" in entries):
                 raise InputError("steps: give either these or the state of an arm")
