@@ -35,14 +35,13 @@ from keener.series.control import prices
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Method, meeting_hypotheses
 from keener.series.control.prices import IMPORT_SECONDS, Price
+from keener.series.factor.wiener_hopf import FactorCones, FactorContour
 from keener.series.index import METHODS
 from keener.series.index.sandwich import BITS
 from keener.series.index.sandwich.levels import Level, bracket
 from keener.series.index.sandwich.spectrum import HEAD_COLUMNS, Spectrum
 from keener.series.index.spitzer import Series
 from keener.series.laws.law import StepLaw
-from keener.series.maximum.cones import FactorCones
-from keener.series.maximum.factor import FactorContour
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.maximum.tail.problem import TailMethod
 from keener.series.risk.choosing import RISK_METHODS

@@ -10,34 +10,11 @@ from keener.exact.numbers.balls import precision, up_to
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..control.budget import Budget, OutOfTime
+from ..numerics.convex import minimiser_brackets
 from .arm import ArmLaw
 
 _FIRST_BITS = 512
 _GROWTH = 3  # of the time that an evaluation takes, when the precision doubles
-
-
-def minimiser_brackets(arm: ArmLaw, start: arb | None = None) -> Iterator[arb]:
-    """Ever narrower balls that hold a minimiser of φ on [0, 1], while comparisons are decided.
-
-    φ is convex, so a minimiser cannot lie beyond the higher of two probes.
-    The search may go on from an earlier ball, `start`.
-    """
-    low, high = arb(0), arb(1)
-    if start is not None:  # its rounded ends may pass 0 or 1, where φ can be lower still
-        low = low.max(start.lower())
-        high = high.min(start.upper())
-    while True:
-        yield low.union(high)
-        # The probes are lopsided, so that a symmetric φ does not make them tie.
-        left = (low + (high - low) * 3 / 8).mid()
-        right = (low + (high - low) * 4 / 7).mid()
-        rise = (arm.transform(acb(right)) - arm.transform(acb(left))).real
-        if rise > 0:
-            high = right
-        elif rise < 0:
-            low = left
-        else:
-            return
 
 
 def kullback_leibler(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
@@ -70,7 +47,7 @@ def chernoff_information(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
 def _narrowed(arm: ArmLaw, start: arb, bits: int, budget: Budget) -> arb:
     """A ball round a minimiser, as narrow as the precision, the `bits` and the time allow."""
     with contextlib.suppress(OutOfTime):
-        for bracket in minimiser_brackets(arm, start):
+        for bracket in minimiser_brackets(lambda s: arm.transform(acb(s)).real, start):
             if bracket.rad() < arb(2) ** -bits:
                 break
             budget.check()

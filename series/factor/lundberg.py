@@ -16,6 +16,7 @@ from keener.exact.numbers.balls import ball, magnitude, precision
 
 from ..control.budget import Budget
 from ..laws.law import StepLaw, StepTransform
+from ..numerics.convex import root_brackets
 
 _FIRST_BITS = 96
 _SURE_BITS = 32
@@ -113,31 +114,11 @@ def lundberg(law: StepLaw, saddle: Saddle, budget: Budget) -> arb:
 
 def _closed_in(phi: StepTransform, low: arb, high: arb, budget: Budget) -> tuple[arb, arb]:
     """Ends round γ that the working precision cannot bring much nearer."""
-    while budget.left > 0:
-        width = high - low
-        for share in (0.375, 0.625):  # one of the two points may be γ itself
-            low, high = _narrowed(phi, low, high, (low + share * (high - low)).mid())
-        if not high - low < 0.75 * width:
-            break
-    return low, high
-
-
-def _narrowed(phi: StepTransform, low: arb, high: arb, point: arb) -> tuple[arb, arb]:
-    """Ends round γ, from the value of φ at a point between them."""
-    if not low < point < high:
-        return low, high
-    value = phi.real(point).log()
-    if value < 0:
-        low = point
-    elif value > 0:
-        high = point
-    # Newton's step for intervals: φ′/φ rises, so it lies between its values at the ends.
-    least = _real_slope(phi, low)
-    most = _real_slope(phi, high)
-    if least > 0 and most.is_finite() and value.is_finite():
-        root = point - (value / least).union(value / most)
-        return low.max(root.lower()).lower(), high.min(root.upper()).upper()
-    return low, high
+    slope = functools.partial(_real_slope, phi)
+    for ends in root_brackets(lambda s: phi.real(s).log(), low, high, slope):
+        if budget.left <= 0:
+            return ends
+    return ends
 
 
 def slope_at_root(law: StepLaw, root: arb) -> arb:

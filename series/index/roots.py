@@ -4,19 +4,16 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import acb, arb, fmpq_poly
+from flint import acb, arb
 
 from keener.exact.laws.lattice import LatticeLaw
-from keener.exact.laws.wiener_hopf import split_roots
+from keener.exact.laws.wiener_hopf import arm_roots, inner_and_outer
 from keener.exact.numbers.polynomials import from_complex_roots
 
-from ..control.budget import MAX_BYTES, Budget
+from ..control.budget import Budget
 from ..control.method import Inapplicable
-from ..control.prices import Price, length
-from ..control.strides import ball_bytes
+from ..factor.polynomial import polynomial_cost
 from .spitzer import Halves, Series, SumMethod, Sums
-
-_BALLS_PER_ROOT = 24  # complex copies, at up to twice the precision, while Arb refines them
 
 
 class Factorisation(NamedTuple):
@@ -30,9 +27,7 @@ class Factorisation(NamedTuple):
     @classmethod
     def of(cls, law: LatticeLaw, discount: Fraction) -> "Factorisation":
         ratio = law.ratio.ball()
-        factors = split_roots(law, discount)
-        inner = [root for factor in factors for root in factor.inner * factor.multiplicity]
-        outer = [root for factor in factors for root in factor.outer * factor.multiplicity]
+        inner, outer = inner_and_outer(arm_roots(law, discount))
         leading = arb(law.polynomial(discount).leading_coefficient())
         if law.state == 2:  # the polynomial is in w = rz
             leading *= ratio ** len(outer)
@@ -77,19 +72,6 @@ class Roots(SumMethod):
 
 def roots_cost(law: LatticeLaw, discount: Fraction, bits: int) -> float:
     return polynomial_cost(law.polynomial(discount), bits)
-
-
-def polynomial_cost(polynomial: fmpq_poly, bits: int) -> float:
-    """Estimated seconds for the roots; infinite past the memory limit."""
-    degree = max(polynomial.degree(), 0)
-    if degree * _BALLS_PER_ROOT * ball_bytes(bits) > MAX_BYTES:
-        return math.inf
-    coefficient_bits = polynomial.numer().height_bits()
-    sweeps = 6 + math.log2(degree + 2)
-    per_pair = sweeps * Price.root_pair
-    if degree > 2:
-        per_pair += coefficient_bits * Price.root_pair_coefficient_bit
-    return (degree + 2) ** 2 * per_pair * length(max(bits, coefficient_bits // 4))
 
 
 def _log_product(factors: list[acb]) -> arb:

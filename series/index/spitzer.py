@@ -18,10 +18,10 @@ from keener.exact.numbers.balls import ball, error_term, floor, log, magnitude, 
 from keener.exact.numbers.locks import cached_property
 
 from ..arms.arm import ArmLaw, Reduction
-from ..arms.information import minimiser_brackets
 from ..arms.listed import FiniteArm
 from ..control.budget import Budget
 from ..control.method import Method
+from ..numerics.convex import minimiser_brackets
 
 _STEEPEST_DECAY = 10**6  # e^−this is below any accuracy that can be asked for
 _SPARE_BITS = 24
@@ -126,7 +126,8 @@ class Series:
     def decay(self) -> arb:
         """An exact μ > 0 with βⁿ·mₙ ≤ e^(−μn). Any β·φ(s), 0 ≤ s ≤ 1, may serve as e^−μ."""
         with precision(self.guard + 40):
-            *_, bracket = itertools.islice(minimiser_brackets(self.arm), _PROBES)
+            brackets = minimiser_brackets(lambda s: self.arm.transform(acb(s)).real)
+            *_, bracket = itertools.islice(brackets, _PROBES)
             rate = self.transform(bracket.mid()).upper().min(self.transform(0.5).upper())
             return (-rate.max(arb(-_STEEPEST_DECAY).exp()).log()).lower()
 

@@ -15,6 +15,7 @@ from keener.exact.numbers.balls import error_term, magnitude, precision, up_to
 
 from ..control.budget import Budget
 from ..control.prices import Price, length
+from ..numerics.convex import root_brackets
 from .spitzer import Series, SumMethod, Sums
 
 
@@ -69,16 +70,10 @@ def _log_ratio(series: Series, bisections: int, budget: Budget) -> arb:
 
 def _bracket_inverse_root(series: Series, bisections: int, budget: Budget) -> tuple[arb, arb]:
     """Exact numbers with low ≤ 1/γ ≤ high."""
-    low = arb(0)
-    high = arb(2)
-    for _ in range(bisections):
+    for low, high in root_brackets(lambda x: 1 - series.transform(0.5 + 1 / x), arb(0), arb(2)):
         budget.check()
-        middle = ((low + high) / 2).mid()
-        value = series.transform(0.5 + 1 / middle)
-        if value > 1:
-            low = middle
-        elif value < 1:
-            high = middle
+        if high - low < arb(2) ** (1 - bisections):
+            break
     return low, high
 
 

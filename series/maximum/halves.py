@@ -15,9 +15,9 @@ from ..arms.arm import ArmLaw
 from ..arms.listed import LatticeArm
 from ..control.budget import Budget
 from ..control.method import Method
+from ..factor.wiener_hopf import FactorContour, LadderFactor
 from ..index.choosing import applicable
 from ..index.spitzer import Series, SumMethod
-from .factor import FactorContour, LadderFactor
 
 
 class FactorHalves(Method[LadderFactor]):

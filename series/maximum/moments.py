@@ -11,9 +11,9 @@ from flint import arb
 from keener.exact.numbers.interval import NONNEGATIVE, UNIT, Interval
 
 from ..factor.lundberg import slope_at_root
+from ..factor.wiener_hopf import LadderFactor
 from ..laws.law import StepLaw
 from ..numerics.power_series import exponential, times
-from .factor import LadderFactor
 
 ORDERS = range(1, 5)
 

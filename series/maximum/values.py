@@ -14,13 +14,11 @@ from ..control.chooser import Choice, choose
 from ..control.method import meeting_hypotheses
 from ..control.work import Work
 from ..factor.lundberg import Saddle, lundberg
+from ..factor.wiener_hopf import FactorCones, FactorContour, FactorRoots, LadderFactor
 from ..laws.law import StepLaw
 from ..laws.piece import CountStep
-from .cones import FactorCones
-from .factor import FactorContour, LadderFactor
 from .halves import by_half_series
 from .moments import ORDERS, cramer, from_factor, never_rising, simple_bounds
-from .roots import FactorRoots
 
 # The power of a length that each value is.
 _DIMENSIONS = {

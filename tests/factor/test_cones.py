@@ -20,9 +20,8 @@ from keener.model.steps.steps import sum_of
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.factor.cones import ConeIntegral, cones_below
 from keener.series.factor.ring import CountWalk
+from keener.series.factor.wiener_hopf import FactorCones, FactorContour
 from keener.series.laws.slope import Slope
-from keener.series.maximum.cones import FactorCones
-from keener.series.maximum.factor import FactorContour
 
 
 def count_walk(mean, trials, slope, sign, discount=1):

@@ -23,10 +23,9 @@ from keener import Exponential, Interval, Lattice, Normal
 from keener.exact.numbers.balls import precision
 from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
+from keener.series.factor.wiener_hopf import FactorContour, FactorRoots
 from keener.series.index.heights import heights
 from keener.series.laws.law import StepLaw
-from keener.series.maximum.factor import FactorContour
-from keener.series.maximum.roots import FactorRoots
 from keener.series.maximum.values import KEYS, maximum_and_heights
 
 HALF = Fraction(1, 2)

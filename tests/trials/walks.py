@@ -10,8 +10,7 @@ from keener.exact.numbers.balls import precision
 from keener.model.steps.steps import sum_of
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import meeting_hypotheses
-from keener.series.maximum.factor import FactorContour
-from keener.series.maximum.roots import FactorRoots
+from keener.series.factor.wiener_hopf import FactorContour, FactorRoots
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 
 from . import draws

@@ -13,9 +13,9 @@ from keener.exact.numbers.balls import ball, error_term, floor, precision, withi
 
 from ...control.budget import Budget
 from ...factor.lundberg import lundberg, natural_scale
+from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepTransform
 from ...laws.piece import is_off_the_cut
-from ..factor import FactorContour
 from ..moments import cramer
 from .problem import TailCurve, TailMethod, TailProblem
 

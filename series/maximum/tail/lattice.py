@@ -13,7 +13,7 @@ from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
 from ...control.strides import ball_bytes, strides
 from ...factor.lundberg import lundberg
-from ..factor import FactorContour
+from ...factor.wiener_hopf import FactorContour
 from .problem import TailCurve, TailMethod, TailProblem
 from .renewal import LadderMasses, RenewalTable, longest_table
 

@@ -13,8 +13,8 @@ from ...control.chooser import Run, choose
 from ...control.method import meeting_hypotheses
 from ...control.work import Work
 from ...factor.lundberg import lundberg, saddle
+from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepLaw
-from ..factor import FactorContour
 from ..halves import by_half_series
 from .cramer import CramerResidue, far_line
 from .erlang import ErlangFormula

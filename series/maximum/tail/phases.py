@@ -14,9 +14,9 @@ from keener.exact.numbers.interval import Interval
 from ...control.budget import Budget
 from ...control.method import Inapplicable
 from ...control.prices import Price, length
+from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepLaw
 from ...numerics.power_series import times
-from ..factor import FactorContour
 from .problem import TailCurve, TailMethod, TailProblem
 from .sequences import exponential
 

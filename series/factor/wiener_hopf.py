@@ -1,29 +1,39 @@
-"""A₊(u) = Σ E[e^(uSₙ); Sₙ > 0]/n near u = 0, by one contour; see docs/methods/walks.md.
+"""The Wiener–Hopf factor A₊(u) = Σ E[e^(uSₙ); Sₙ > 0]/n near u = 0, by contour, roots or cones.
 
 The law has a mean of at most 0, moves both ways, and has the span 1 if it has a span.
+See docs/methods/walks.md.
 """
 
 from __future__ import annotations
 
 import copy
+import functools
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from flint import acb, arb
 
-from keener.exact.numbers.balls import magnitude, narrower, up_to
+from keener.exact.laws.lattice import MAX_LATTICE_DIGITS, MAX_SPAN
+from keener.exact.laws.wiener_hopf import inner_and_outer, split_roots
+from keener.exact.numbers.balls import ball, magnitude, narrower, precision, total, up_to
 
 from ..control.budget import MAX_BYTES, Budget
-from ..control.method import Method
+from ..control.method import Inapplicable, Method
 from ..control.prices import Price, length, size
-from ..factor.lundberg import Saddle, ZeroDisc, disc, lundberg, natural_scale, saddle
-from ..factor.path import Path, PathEnd
-from ..factor.powers import Powers
 from ..laws.law import StepLaw
 from ..numerics.power_series import logarithm, times
 from ..numerics.quadrature import Integrand, rule_bytes
+from .cones import ConeIntegral, integral_cost
+from .lundberg import Saddle, ZeroDisc, disc, lundberg, natural_scale, saddle
+from .path import Path, PathEnd
+from .polynomial import characteristic, polynomial_cost
+from .powers import Powers
+from .ring import CountWalk
 
 _SPARE_BITS = 14  # for the errors of all segments together
+_CAUCHY_BITS = 4  # lost at each order, since the weights reach a sixteenth of the depth
+_SERIES_COST = 6  # times that of one sum
 
 
 class LadderFactor(NamedTuple):
@@ -173,10 +183,19 @@ def _lattice_kernels(root: arb | None, first: arb, ratio: arb, order: int) -> In
 
 def _lattice_stretch(radius: arb, order: int) -> list[arb]:
     """From 0 to ε the integral is log((1 − e^(u−ε))/(1 − e^u)). Its series, plus log(−u)."""
-    top = logarithm([arb(1), *(-1 / (radius.expm1() * arb.fac_ui(k)) for k in range(1, order + 1))])
-    bottom = logarithm([1 / arb.fac_ui(k + 1) for k in range(order + 1)])
-    top[0] = (-(-radius).expm1()).log()
-    return [x - y for x, y in zip(top, bottom, strict=True)]
+    top = _log_factor(acb(radius.expm1()), order)
+    return [x - y for x, y in zip(top, _log_factor_at_one(order), strict=True)]
+
+
+def _log_factor(gap: acb, order: int) -> list[arb]:
+    """The series of log|1 − e^u/z| for z = 1 + gap. It is log|gap/z| + log|1 − (e^u − 1)/gap|."""
+    _, *rest = logarithm([acb(1), *(-1 / (gap * arb.fac_ui(k)) for k in range(1, order + 1))])
+    return [-abs(1 + 1 / gap).log(), *(term.real for term in rest)]
+
+
+def _log_factor_at_one(order: int) -> list[arb]:
+    """The series of log((1 − e^u)/(−u))."""
+    return logarithm([1 / arb.fac_ui(k + 1) for k in range(order + 1)])
 
 
 def _geometric(first: acb, ratio: acb, order: int) -> list[acb]:
@@ -184,3 +203,92 @@ def _geometric(first: acb, ratio: acb, order: int) -> list[acb]:
     for _ in range(order):
         found.append(found[-1] * ratio)
     return found
+
+
+class FactorRoots(Method[LadderFactor]):
+    """For a finite lattice law, from the roots of 1 − φ. Its law and bits are the contour's.
+
+    With z = e^u, 1 − h₊ = Π(1 − z/outer) and 1 − h₋ = Π(1 − inner/z). The root at 1 counts as
+    inner, and at zero drift as outer too.
+    """
+
+    name = "roots"
+    interruptible = False
+
+    def __init__(self, contour: FactorContour) -> None:
+        self.contour = contour
+        self.polynomial = characteristic(contour.law, MAX_SPAN, most_digits=MAX_LATTICE_DIGITS)
+
+    def working_bits(self, bits: int) -> int:
+        """If the walk seldom rises, the terms of the zeros cancel down to about L(c)."""
+        start = self.contour.start
+        rarity = max(-magnitude(start.size), 0) if isinstance(start, Saddle) else 0
+        return self.contour.working_bits(bits) + rarity
+
+    def cost(self, bits: int) -> float:
+        return polynomial_cost(self.polynomial, self.working_bits(bits))
+
+    def _run(self, bits: int, budget: Budget) -> LadderFactor:
+        inner, outer = inner_and_outer(split_roots(self.polynomial))
+        order = self.contour.order
+        upper = [arb(0)] * (order + 1)
+        for zero in outer:
+            upper = [x - y for x, y in zip(upper, _log_factor(zero - 1, order), strict=True)]
+        leading = arb(abs(self.polynomial.leading_coefficient()))
+        tie = -leading.log() - total(abs(zero).log() for zero in outer)
+        if not self.contour.law.drift:
+            upper = [x - y for x, y in zip(upper, _log_factor_at_one(order), strict=True)]
+            return LadderFactor(upper, tie, lower=arb("nan"))
+        nearest = functools.reduce(arb.min, map(abs, outer))  # e^γ
+        below = -total(abs(1 - zero / nearest).log() for zero in [acb(1), *inner])
+        return LadderFactor(upper, tie, tie + below)
+
+
+class FactorCones(Method[LadderFactor]):
+    """For a step a·K − b with a drift and a count K; see docs/methods/blocks.md.
+
+    Its law and bits are the contour's.
+    """
+
+    name = "blocks"
+
+    def __init__(self, contour: FactorContour) -> None:
+        step = contour.law.as_count()
+        if step is None or not isinstance(contour.start, Saddle):
+            raise Inapplicable
+        self.contour = contour
+        self.saddle = contour.start
+        self.unit = step.unit
+        sign = -1 if step.unit > 0 else 1  # so that this walk is negative where ours is positive
+        self.walk = CountWalk(step.mean, step.trials, step.slope, sign)
+
+    def working_bits(self, bits: int) -> int:
+        return self._accuracy(bits) + self.saddle.guard + 24
+
+    def _accuracy(self, bits: int) -> int:
+        """The errors are absolute, and if the walk seldom rises A₊ is only about L(c)."""
+        rarity = max(-magnitude(self.saddle.size), 0)
+        return self.contour.accuracy(bits) + rarity + _CAUCHY_BITS * self.contour.order
+
+    def cost(self, bits: int) -> float:
+        with precision(64):
+            least_phi = -(-self.saddle.size).expm1()
+            rate = -least_phi.log() if least_phi < 0.5 else -(-(-self.saddle.size).exp()).log1p()
+        return (_SERIES_COST + 2) * integral_cost(self.walk, rate, self._accuracy(bits))
+
+    def _run(self, bits: int, budget: Budget) -> LadderFactor:
+        bits = self._accuracy(bits)
+        rising = ConeIntegral(self.walk, budget)
+        series = rising.taylor(rising.plan(bits, with_ties=False), bits, self.contour.order)
+        upper = [term * ball(abs(self.unit)) ** k for k, term in enumerate(series)]
+        tie = arb(0)
+        if self.walk.slope.rational is not None:
+            tie = rising.total(rising.plan(bits, with_ties=True), bits) - upper[0]
+        # Z + A₋(γ) = Σ Pr(Sₙ ≤ 0)/n for the steps tilted by γ.
+        tilted = replace(self.walk, mean=lambda: self._tilted_mean(budget), sign=-self.walk.sign)
+        falling = ConeIntegral(tilted, budget)
+        return LadderFactor(upper, tie, falling.total(falling.plan(bits, with_ties=True), bits))
+
+    def _tilted_mean(self, budget: Budget) -> arb:
+        root = lundberg(self.contour.law, self.saddle, budget)
+        return self.walk.circles()(root * ball(abs(self.unit))).mean
