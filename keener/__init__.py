@@ -29,7 +29,8 @@ else:
         return list(globals())
 
     def _load() -> None:
-        from keener.exact.numbers.locks import imported
+        from keener.exact.numbers.locks import imported, make_forks_wait_for_imports
 
+        make_forks_wait_for_imports()
         public = imported("keener.public")
         globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})

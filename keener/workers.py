@@ -14,6 +14,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from typing import TypeVar
 
 from keener.exact.numbers.errors import InputError, missing_package
+from keener.exact.numbers.locks import make_forks_wait_for_imports
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,6 +22,8 @@ Result = TypeVar("Result")
 _IN_FLIGHT = 1024
 _MOST_WORKERS_ON_WINDOWS = 61
 _DASK_PATIENCE = 10  # seconds to reach a scheduler, or to find it again
+
+make_forks_wait_for_imports()
 
 
 class _OwnPool(ProcessPoolExecutor):

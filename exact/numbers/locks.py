@@ -4,16 +4,14 @@ A child process has only the thread that forked, so a lock that another thread h
 The lock on Arb's precision is dealt with in balls.py.
 """
 
+import functools
 import importlib
-import logging  # noqa: F401
 import os
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-# Hold this round a lazy import, and take no other lock of ours meanwhile. A fork waits for it,
-# because a child could never finish the import. Libraries use logging as they load, so the fork
-# must wait before it takes logging's lock: hooks run in reverse order, hence the import above.
+# Hold this round a lazy import, and take no other lock of ours meanwhile.
 IMPORTING = threading.RLock()
 
 
@@ -30,12 +28,22 @@ def in_forked_child(action: Callable[[], None]) -> None:
         os.register_at_fork(after_in_child=action)
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=IMPORTING.acquire,
-        after_in_parent=IMPORTING.release,
-        after_in_child=IMPORTING.release,
-    )
+@functools.cache
+def make_forks_wait_for_imports() -> None:
+    """A child could never finish an import. Any process that may fork calls this first.
+
+    Libraries use logging as they load, so a fork must wait before it takes logging's lock. Hooks
+    run in reverse order, so logging must register its own before we do.
+    """
+    import logging  # noqa: F401
+
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(
+            before=IMPORTING.acquire,
+            after_in_parent=IMPORTING.release,
+            after_in_child=IMPORTING.release,
+        )
+
 
 if TYPE_CHECKING:
     from functools import cached_property as cached_property

@@ -1,26 +1,24 @@
 """What is done to any command line, before the command starts."""
 
 import re
-from pathlib import Path
 
 import click
 
 from keener.exact.numbers.commas import refuse_decimal_commas
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.exact.numbers.locks import imported
-from keener.formats.writing import check_output
+from keener.exact.numbers.locks import IMPORTING, imported
 
 _OUTPUT_OPTIONS = "output", "latex", "coq"  # every other path is taken for an input
 _WITH_COMMAS = "A", "B", "above", "percentile", "axes", "values", "keep"  # lists, and names
 _UNDECODED = re.compile(r"[\ud800-\udfff]")
-_SIGNED_LAW = re.compile(r"-(?![-AB])(?:[\d.\s]|[^(\[]*+[(\[])")
+_SIGNED_LAW = r"-(?![-AB])(?:[\d.\s]|[^(\[]*+[(\[])"
 
 
 def with_laws_guarded(words: list[str]) -> list[str]:
     """A space before a law's leading minus sign keeps click from taking it for an option."""
     if words[:1] != ["walk"] and words[:2] != ["plot", "tail"]:
         return words
-    return [f" {word}" if _SIGNED_LAW.match(word) else word for word in words]
+    return [f" {word}" if re.match(_SIGNED_LAW, word) else word for word in words]
 
 
 def names_file(parameter: click.Parameter) -> bool:
@@ -42,7 +40,17 @@ def vet(command: click.Command, words: list[str]) -> None:
             refuse_decimal_commas(" ".join(values), flag)
     files = {p.name: values for p, values in given.items() if names_file(p)}
     outputs = [(name, value) for name in _OUTPUT_OPTIONS for value in files.pop(name, ())[:1]]
-    taken = [Path(value) for values in files.values() for value in values]
+    if outputs:
+        _vet_outputs(outputs, [value for values in files.values() for value in values])
+
+
+def _vet_outputs(outputs: list[tuple[str, str]], inputs: list[str]) -> None:
+    """Each of the `outputs` is the name of an option, with its value."""
+    with IMPORTING:
+        from pathlib import Path
+
+        from keener.formats.writing import check_output
+    taken = list(map(Path, inputs))
     for name, value in outputs:
         with located(f"--{name}: "):
             if name == "coq":

@@ -2,14 +2,13 @@
 
 import functools
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
 
 from keener.cli.output import say
 from keener.exact.numbers.errors import InputError, located
-from keener.formats.files import PROBLEM_READERS, read_problem
+from keener.exact.numbers.locks import IMPORTING
 from keener.formats.values import arm_from_words
 from keener.model.problem import ARMS, SETTINGS, Problem
 from keener.results.goal import Goal
@@ -70,6 +69,10 @@ def takes_problem(command: Command) -> Command:
 
 def load_aloud(path: str) -> Problem:
     """Like `load`, but it prints the caveats, and which state and action are θ1 and A."""
+    with IMPORTING:
+        from pathlib import Path
+
+        from keener.formats.files import PROBLEM_READERS, read_problem
     file = read_problem(path)
     has_layout = Path(path).suffix.lower() in PROBLEM_READERS
     for remark in [*file.caveats, *([file.layout] if has_layout else [])]:

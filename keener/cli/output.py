@@ -2,22 +2,22 @@
 
 import contextlib
 import errno
-import json
 import re
 import sys
 import threading
-import traceback
 from collections.abc import Mapping
-from concurrent.futures import BrokenExecutor
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.locks import imported
-from keener.formats.writing import naming, visible, write
+from keener.exact.numbers.locks import IMPORTING, imported
+from keener.formats.messages import naming, visible
 from keener.results.refine import OutOfReach
 from keener.version import __version__
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 DONE = 0
 FOUND_WRONG = 1
@@ -31,9 +31,11 @@ STANDARD_OUTPUT = "standard output"
 _EMPHASIS = re.compile(r"(\x1b\[(?:1|2|22)m)([^\x1b]*)(\x1b\[0m)")  # our own bold or dim text
 
 
-def write_file(path: Path | None, content: str) -> None:
+def write_file(path: "Path | None", content: str) -> None:
     """Write the file, or print it. Only a terminal gets other characters than those given."""
     if path is not None:
+        with IMPORTING:
+            from keener.formats.writing import write
         write(path, content)
     else:
         shown = visible(content) if sys.stdout and sys.stdout.isatty() else content
@@ -41,6 +43,8 @@ def write_file(path: Path | None, content: str) -> None:
 
 
 def print_json(data: Mapping[str, object]) -> None:
+    with IMPORTING:
+        import json
     say(json.dumps({**data, "version": __version__}, indent=2))
 
 
@@ -127,6 +131,10 @@ def _is_closed_pipe(error: BaseException) -> bool:
 
 
 def _status_and_cause(error: BaseException) -> tuple[int, str]:
+    with IMPORTING:
+        import traceback
+        from concurrent.futures import BrokenExecutor
+        from pathlib import Path
     match error:
         case KeyboardInterrupt():
             return INTERRUPTED, "interrupted"

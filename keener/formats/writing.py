@@ -1,22 +1,14 @@
-"""Writing a file so that nothing is lost, and showing text so that a terminal does not obey it."""
+"""Writing a file so that nothing is lost."""
 
 import contextlib
 import os
-import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.locks import imported
-
-# Controls but tab and newline, marks that break or reverse a line, and bytes that were not UTF-8.
-_UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def visible(text: str) -> str:
-    r"""The text with each character that a terminal would act on spelt out, as in \x1b."""
-    return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1].replace("udc", "x"), text)
+from keener.formats.messages import naming, visible
 
 
 def check_output(path: Path, others: Iterable[Path] = ()) -> None:
@@ -50,15 +42,6 @@ def write(path: Path, content: str | bytes) -> None:
         with path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as file:
             shown = visible(content) if isinstance(content, str) and file.isatty() else content
             file.write(_encoded(shown))
-
-
-@contextlib.contextmanager
-def naming(file: Path | str) -> Iterator[None]:
-    """Make an OSError name this file, where it would name a draft or nothing."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(file)) from None
 
 
 def _obstacle(path: Path, others: Iterable[Path]) -> str | None:

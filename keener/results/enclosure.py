@@ -17,18 +17,17 @@ from keener.exact.numbers.interval import End, Interval, Undecided
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import from_decimal, from_text, text
 from keener.exact.numbers.reading import Number, whole
-from keener.results.latex import closed_form_latex, number_latex
 from keener.series.control.work import Work
 
 DEFAULT_DIGITS = 30
 _MOST_PLACES = 1_000_000
 _SPARE_DIGITS = 3  # kept past the last certain one, so that rounding outward costs little
 
-_FORMAT = re.compile(
+_FORMAT = (
     r"(?P<layout>(?P<align>.?[<>=^])?(?P<sign>[-+ ]?)z?(?P<zeros>0?)(?P<width>\d*)(?P<groups>,?))"
     r"(?:\.(?P<precision>\d+))?(?P<kind>[eEfFgG%s]?)"
 )
-_CENTRE_OR_END = re.compile(r"(?:^|(?<=\[)|(?<=, ))-?\d[\d.e+-]*")
+_CENTRE_OR_END = r"(?:^|(?<=\[)|(?<=, ))-?\d[\d.e+-]*"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,7 +117,9 @@ class Enclosure(Interval):
 
     def __format__(self, spec: str) -> str:
         """A precision or a type, as in ".5f" or ".3e", rounds correctly. Others keep the radius."""
-        if not (parts := _FORMAT.fullmatch(spec)) or (parts["precision"] and parts["kind"] == "s"):
+        if not (parts := re.fullmatch(_FORMAT, spec)) or (
+            parts["precision"] and parts["kind"] == "s"
+        ):
             raise ValueError(f"{spec!r} is not a format for an enclosure, such as '.5f' or '12.3e'")
         if parts["kind"] == "s":
             return format(str(self), spec)
@@ -210,6 +211,8 @@ class Enclosure(Interval):
         return f"Enclosure({self})"
 
     def _repr_latex_(self) -> str:
+        with IMPORTING:
+            from keener.results.latex import closed_form_latex, number_latex
         value = number_latex(self.show())
         return f"${closed_form_latex(self.exact, value) if self.exact else value}$"
 
@@ -228,7 +231,7 @@ def _laid_out(shown: str, parts: re.Match[str]) -> str:
         kind = "e" if "e" in number[0] else "f"
         return format(Decimal(number[0]), parts["sign"] + parts["groups"] + kind)
 
-    shown = _CENTRE_OR_END.sub(restyled, shown)
+    shown = re.sub(_CENTRE_OR_END, restyled, shown)
     if parts["zeros"] and not parts["align"] and shown[0] not in "[ ":
         return shown.zfill(int(parts["width"] or 0))
     return format(shown, (parts["align"] or ">") + parts["width"])

@@ -14,7 +14,8 @@ from pathlib import Path
 from keener.exact.numbers.errors import InputError
 from keener.formats.cells import Cells
 from keener.formats.files import FilePath
-from keener.formats.writing import check_output, naming
+from keener.formats.messages import naming
+from keener.formats.writing import check_output
 from keener.tables.entries import ENTRY_COLUMNS, Request
 from keener.version import __version__
 

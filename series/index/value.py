@@ -9,9 +9,9 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.algebraic import MAX_SECONDS, Algebraic
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.interval import UNIT, Interval
+from keener.exact.numbers.locks import IMPORTING
 
 from ..arms.arm import ArmLaw
-from ..arms.composite import smoothed
 from ..control.budget import Budget
 from ..control.work import Work
 from .choosing import sum_series
@@ -36,6 +36,8 @@ def index(
 ) -> Index:
     """V to a relative error of about 2^−bits, of the arm smoothed by N(±ε, 2ε) if ε is given."""
     if smooth and discount:
+        with IMPORTING:
+            from ..arms.composite import smoothed
         arm = smoothed(arm, smooth)
     else:
         diverges = arm.uninformative and discount == 1

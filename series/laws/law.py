@@ -13,13 +13,12 @@ from keener.exact.laws.cramer import CramerRoot
 from keener.exact.laws.lattice import MAX_WIDE_SPAN, LatticeLaw
 from keener.exact.numbers.balls import ball, error_term, precision
 from keener.exact.numbers.interval import Interval
-from keener.exact.numbers.locks import cached_property
+from keener.exact.numbers.locks import IMPORTING, cached_property
 from keener.exact.numbers.odds import E, Odds
 
 from ..numerics.power_series import exponential
 from .atoms import AtomsPiece, ConstantPiece, TiltedPiece
 from .count import Count
-from .densities import GammaPiece, HyperexpPiece, NormalPiece, UniformPiece
 from .piece import Ball, CountStep, Extent, Piece, common_divisor, mixed
 from .slope import Slope
 
@@ -55,6 +54,8 @@ class StepLaw:
 
     @staticmethod
     def gamma(shape: Fraction, rate: Fraction) -> StepLaw:
+        with IMPORTING:
+            from .densities import GammaPiece
         return StepLaw.of(GammaPiece(shape, _ONE / rate))
 
     @staticmethod
@@ -63,14 +64,20 @@ class StepLaw:
         rates = _possible(masses)
         if len(rates) == 1:
             return StepLaw.gamma(_ONE, rates[0][0])
+        with IMPORTING:
+            from .densities import HyperexpPiece
         return StepLaw.of(HyperexpPiece(tuple((_ONE / rate, mass) for rate, mass in rates[::-1])))
 
     @staticmethod
     def normal(mean: Fraction, variance: Fraction) -> StepLaw:
+        with IMPORTING:
+            from .densities import NormalPiece
         return StepLaw.of(NormalPiece(variance), _constant(mean))
 
     @staticmethod
     def uniform(low: Fraction, high: Fraction) -> StepLaw:
+        with IMPORTING:
+            from .densities import UniformPiece
         return StepLaw.of(UniformPiece(high - low), _constant(low))
 
     @staticmethod

@@ -204,7 +204,9 @@ def test_heavy_libraries_load_only_where_used():
     )
     assert "flint" in output.split()
     assert not {"sympy", "numpy", "mpmath", "matplotlib", "tqdm"} & set(output.split())
-    unused = "public", "proofs", "tables", "checks", "formats.pomdp", "series.risk", "series.steps"
+    assert not {"concurrent.futures", "logging"} & set(output.split())
+    unused = "public", "proofs", "tables", "checks", "formats.pomdp", "series.risk"
+    unused += "series.laws.densities", "results.latex"
     assert not {f"keener.{name}" for name in unused} & set(output.split())
 
 
@@ -288,7 +290,7 @@ def test_any_failure_is_one_line(run, monkeypatch, error, status, cause):
     def fail(_):
         raise error
 
-    monkeypatch.setattr("keener.cli.options.read_problem", fail)
+    monkeypatch.setattr("keener.formats.files.read_problem", fail)
     done = run("index", EXAMPLE)
     assert (done.status, done.err.count("\n")) == (status, 1)
     assert cause in done.err

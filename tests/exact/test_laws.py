@@ -292,6 +292,7 @@ FORKING = """
 import os, signal, threading
 from flint import ctx
 import keener
+from keener import Problem  # any call starts with a public name
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.locks import IMPORTING, cached_property
 
