@@ -19,12 +19,12 @@ class OutOfTime(Exception):
 class Budget:
     """Seconds of this thread's processor time, so that load and waiting do not change results.
 
-    The `turn` is a second limit, in estimated seconds. It ends at the same point on any machine.
+    The `quota` is a second limit, in estimated seconds. It ends at the same point on any machine.
     """
 
-    def __init__(self, seconds: float, turn: float = math.inf) -> None:
+    def __init__(self, seconds: float, quota: float = math.inf) -> None:
         self._deadline = time.thread_time() + seconds
-        self.turn = turn
+        self.quota = quota
 
     @property
     def left(self) -> float:
@@ -41,9 +41,9 @@ class Budget:
             raise OutOfTime
 
     def charge(self, estimate: float) -> None:
-        """Count work against the turn, before doing it."""
-        self.turn -= estimate
-        if self.turn < 0:
+        """Count work against the quota, before doing it."""
+        self.quota -= estimate
+        if self.quota < 0:
             raise OutOfTime
 
 
@@ -68,19 +68,19 @@ class Stopwatch:
 
 
 class Rounds:
-    """For a method that refines in rounds: each is planned at the pace of the one before."""
+    """For a method that refines in rounds: each is planned at the speed of the one before."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._pace = 1.0
+        self._slowdown = 1.0
 
     @property
     def affordable(self) -> float:
         """The estimated seconds that the time left will buy."""
-        return self.budget.left / self._pace
+        return self.budget.left / self._slowdown
 
     @contextlib.contextmanager
     def timed(self, estimate: float) -> Iterator[None]:
         stopwatch = Stopwatch()
         yield
-        self._pace = stopwatch.seconds / estimate
+        self._slowdown = stopwatch.seconds / estimate

@@ -22,7 +22,7 @@ class Method(ABC, Generic[Result]):
     """One way to a result. The constructor checks the hypotheses, or raises Inapplicable."""
 
     name: str
-    anytime = False  # refines until its time or its turn is up, and returns the best that it has
+    anytime = False  # refines until its time or its quota is up, and returns the best that it has
     interruptible = True  # checks its budget often
     library: str | None = None  # a slow import that it needs, which `cost` includes
     handicap = 0.0  # the seconds that another method may take longer and still be preferred

@@ -8,7 +8,7 @@ from keener.exact.numbers.balls import narrower
 from keener.exact.numbers.errors import InputError, quoted
 
 from ..control.budget import Budget
-from ..control.chooser import choose
+from ..control.scheduler import choose
 from ..control.method import meeting_hypotheses
 from . import METHODS
 from .smoothing import Unsmoothed

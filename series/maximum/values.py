@@ -10,7 +10,7 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..arms.arm import ArmLaw
 from ..control.budget import Budget, OutOfTime
-from ..control.chooser import Choice, choose
+from ..control.scheduler import Choice, choose
 from ..control.method import meeting_hypotheses
 from ..control.work import Work
 from ..factor.lundberg import Saddle, lundberg

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..control.budget import Budget
-from ..control.chooser import choose
+from ..control.scheduler import choose
 from ..control.method import meeting_hypotheses
 from ..control.work import Work
 from .atoms import AtomLists

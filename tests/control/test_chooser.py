@@ -13,7 +13,7 @@ import keener
 from keener.exact.numbers.locks import cached_property
 from keener.series.arms.information import chernoff_information, kullback_leibler
 from keener.series.control.budget import Budget, OutOfTime, Rounds
-from keener.series.control.chooser import choose
+from keener.series.control.scheduler import choose
 from keener.series.control.method import Method
 from keener.series.index import METHODS
 

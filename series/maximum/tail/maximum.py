@@ -9,7 +9,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import UNIT, Interval
 
 from ...control.budget import Budget, OutOfTime
-from ...control.chooser import Run, choose
+from ...control.scheduler import Run, choose
 from ...control.method import meeting_hypotheses
 from ...control.work import Work
 from ...factor.lundberg import lundberg, saddle

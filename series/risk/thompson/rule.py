@@ -9,7 +9,7 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from ...arms.arm import ArmLaw
 from ...bandit import Bandit
 from ...control.budget import Budget
-from ...control.chooser import choose
+from ...control.scheduler import choose
 from ...control.method import Inapplicable
 from ...control.work import Work
 from ..revealing import until_revealed, when_certain
