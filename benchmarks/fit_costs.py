@@ -45,7 +45,7 @@ from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.maximum.tail.problem import TailMethod
 from keener.series.risk.choosing import RISK_METHODS
-from keener.series.risk.pair import Demand, LeastCost, Pair
+from keener.series.risk.pair import LeastCost, Pair, Queries
 from keener.series.risk.thompson.integral import ThompsonIntegral
 from keener.series.risk.thompson.symbols import Symbols
 
@@ -172,7 +172,7 @@ def methods():
     ]
     for a, b in pairs:
         indices = Interval.of(index(a, digits=8)), Interval.of(index(b, digits=8))
-        pair = Pair(a.law, b.law, ONE, indices, Demand(nearest=1, farthest=1))
+        pair = Pair(a.law, b.law, ONE, indices, Queries(nearest=1, farthest=1))
         yield from meeting_hypotheses(RISK_METHODS, pair)
         for priors in (1, 50):
             odds = [Fraction(1, k + 1) for k in range(priors)]

@@ -4,7 +4,6 @@ This is Theorem 1 at β = 1, and Corollary 1 under a discount.
 """
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,11 +13,11 @@ from keener.exact.numbers.interval import End, Interval
 
 from .arms.arm import ArmLaw
 from .control.budget import Budget
+from .control.scheduler import OPTIONAL, REQUIRED, Schedule
 from .control.work import Work
 from .index.value import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
 
 _SECONDS_FOR_ALGEBRA = 5.0
-_SECONDS_FOR_UNNEEDED_INDICES = 3.0
 
 
 class Bandit(NamedTuple):
@@ -35,7 +34,9 @@ class Bandit(NamedTuple):
         return self.discount < 1 or not (self.a.uninformative and self.b.uninformative)
 
 
-class Balance(NamedTuple):
+class Indices(NamedTuple):
+    """V_A and V_B, and the odds of ξ* that they give."""
+
     index_a: Interval
     index_b: Interval
     odds: Interval
@@ -59,17 +60,18 @@ class Threshold:
         self.needs_indices = self.exact_odds is None or method is not None
         self._rounds = 0
 
-    def balance(self, bits: int, budget: Budget, thorough: bool = False) -> Balance:
+    def indices(self, bits: int, budget: Budget, thorough: bool = False) -> Indices:
         """Indices that ξ* does not need get little time, unless we are to be `thorough`."""
         needed = self.needs_indices or thorough
         if not needed:
-            budget = budget.at_most(_SECONDS_FOR_UNNEEDED_INDICES)
-        first = self._index("A", self.bandit.a, bits + 1, budget.share(0.5))
-        second = self._index("B", self.bandit.b, bits + 1, budget)
+            budget = Schedule(budget, indices=OPTIONAL).time_for("indices")
+        schedule = Schedule(budget, A=REQUIRED, B=REQUIRED)
+        first = self._index("A", self.bandit.a, bits + 1, schedule.time_for("A"))
+        second = self._index("B", self.bandit.b, bits + 1, schedule.time_for("B"))
         work = first.work, second.work
         if not needed:
-            work = replace(first.work, needs=None), replace(second.work, needs=None)
-        return Balance(first.value, second.value, self._odds(first, second, budget), work)
+            work = first.work.optional(), second.work.optional()
+        return Indices(first.value, second.value, self._odds(first, second, budget), work)
 
     def closed_forms(self, budget: Budget) -> dict[str, Algebraic | None]:
         first, second = self._closed_indices(MAX_DEGREE, budget)

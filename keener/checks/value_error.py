@@ -102,7 +102,7 @@ class ErrorSearch:
                 self.worst_prior = Fraction(1, 2)
                 self._open = []
                 return
-            slope = self.bandit.c1 * found.pulls.f1 - self.bandit.c2 * found.pulls.f2
+            slope = self.bandit.c1 * found.f1 - self.bandit.c2 * found.f2
             self._record(EnclosedTangent(prior, found.bayes_risk, slope))
         self._split(priors)
 

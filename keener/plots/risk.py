@@ -49,7 +49,7 @@ def plot_risk(
     others = dict.fromkeys(rule for rule in further if not rule.is_optimal)
     for rule, colour in zip(others, itertools.cycle(FURTHER_COLOURS)):
         title = _TITLES.get(rule.label, rule.label)
-        is_continuous = rule.level is None  # the risk of a threshold other than ξ* jumps
+        is_continuous = rule.threshold is None  # the risk of a threshold other than ξ* jumps
         band(
             ax, list(map(float, _PRIORS)), risks(rule, _PRIORS), colour, title, joined=is_continuous
         )

@@ -11,7 +11,6 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.model.problem import Problem
-from keener.quantities.assessors import regret_of
 from keener.quantities.risk import curve_question
 from keener.quantities.rules import NAMES, OPTIMAL, THOMPSON, Rule, Rules, rules_of
 from keener.results.enclosure import Enclosure
@@ -19,6 +18,8 @@ from keener.results.goal import Goal
 from keener.results.refine import OutOfReach, attempt
 from keener.results.report import FORMAT, Report
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import REQUIRED, Schedule
+from keener.series.risk.threshold_rule import regret_of
 
 COLUMNS = "risk", "regret", "f1", "f2"
 
@@ -144,11 +145,12 @@ def _assess(
         pending.append(Rule(OPTIMAL))
     reports: dict[Rule, Report] = {}
     first_shortfall = None
-    budget = Budget(goal.seconds)
-    for done, rule in enumerate(pending):
-        share = replace(goal, seconds=max(budget.left, 0) / (len(pending) - done))
+    parts = {repr(rule): REQUIRED for rule in pending}
+    schedule = Schedule(Budget(goal.seconds), **parts)
+    for rule in pending:
+        share = replace(goal, seconds=max(schedule.time_for(repr(rule)).left, 0))
         if rule not in rules:
-            share = share.in_passing()
+            share = share.optional()
         question = curve_question(problem, [prior], rule, "risk")
         (reports[rule],), shortfall = attempt(question, share)
         if shortfall and not first_shortfall:

@@ -80,13 +80,13 @@ def decide(
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         nonlocal action
-        balance = known.balance(bits, budget)
-        action = _compare(posterior, posterior.enclosed(bits), balance.odds)
+        indices = known.indices(bits, budget)
+        action = _compare(posterior, posterior.enclosed(bits), indices.odds)
         values = {
             "posterior": _probability(posterior, bits),
-            "threshold": probability_of(balance.odds),
+            "threshold": probability_of(indices.odds),
         }
-        return [Report(values, inputs, balance.work)]
+        return [Report(values, inputs, indices.work)]
 
     def missing_bits(report: Report) -> int:
         return 32 if action == "undecided" else 0

@@ -21,10 +21,11 @@ from keener.quantities.declaration import (
     sums_quickly,
 )
 from keener.results.enclosure import Enclosure
-from keener.results.goal import QUICK_TIME_LIMIT, Goal
+from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import OPTIONAL, Schedule
 from keener.series.control.work import Work
 from keener.series.index import METHODS
 from keener.series.index import value as indices
@@ -95,7 +96,8 @@ def _ask(
             forms[name] = indices.exact_index(arm.law, discount, MAX_DEGREE, budget.left)
 
     def log_ratio(smoothed: Interval, bits: int, budget: Budget) -> Interval:
-        plain = indices.index(arm.law, discount, bits, budget.at_most(QUICK_TIME_LIMIT)).value
+        share = Schedule(budget, plain=OPTIONAL).time_for("plain")
+        plain = indices.index(arm.law, discount, bits, share).value
         with precision(bits + 32):
             computed = Interval.of((smoothed / plain).ball().log())
         return computed & smoothing_bound(arm, noise, discount)

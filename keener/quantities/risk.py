@@ -3,19 +3,21 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
+from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.model.containers import each_of
 from keener.model.experiment import Kind
 from keener.model.problem import Problem
-from keener.quantities.assessors import Findings, assessor_for
 from keener.quantities.declaration import PRIOR, Option, Options, Output, Quantity
 from keener.quantities.rules import NAMES, THOMPSON, Rule, name_of, rule_of
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer, answer_each
 from keener.results.report import Report
 from keener.series.control.budget import Budget
-from keener.series.risk.threshold_rule import Jump
+from keener.series.control.work import Work
+from keener.series.risk.thompson.rule import ThompsonRule, thompson
+from keener.series.risk.threshold_rule import Jump, Risk, ThresholdRule
 
 ON_A_JUMP = "The prior lies exactly on a jump of f1 and f2. The values are those of B at a tie."
 NEAR_A_JUMP = "The prior may lie on a jump of f1 and f2, which can widen their enclosures."
@@ -55,8 +57,8 @@ def risk_curve(
 ) -> list[Report]:
     """`risk` at each prior, from one set-up."""
     points = [probability(prior, "prior") for prior in each_of(priors)]
-    level = None if threshold is None else probability(threshold, "threshold")
-    question = curve_question(problem, points, rule_of(problem, rule, level))
+    cut = None if threshold is None else probability(threshold, "threshold")
+    question = curve_question(problem, points, rule_of(problem, rule, cut))
     goal = Goal.of(digits, decimals, time_limit)
     return answer_each(question.only("risk"), goal) if points else []
 
@@ -66,21 +68,48 @@ def curve_question(
 ) -> Question:
     """A report for each prior. Told the one `output` that counts, it may leave others out."""
     inputs = problem.to_dict() | rule.inputs
+    bandit = problem.bandit
+    is_thompson = rule.name == THOMPSON and output != "bayes_risk"
+    by_threshold = ThresholdRule(bandit, rule.threshold)
+    by_sampling = ThompsonRule(bandit, regret_is_required=output == "regret")
+    names = _names_shown(rule, output)
 
-    def report(prior: Fraction, found: Findings) -> Report:
-        endless = not problem.bandit.has_threshold and 0 < prior < 1
+    def assess(bits: int, budget: Budget) -> tuple[list[Risk], list[Work]]:
+        if names == ("regret",):  # that of the optimal rule is 0 by definition
+            nothing = Risk(NONNEGATIVE, NONNEGATIVE, NONNEGATIVE, regret=Interval.of(0))
+            return [nothing] * len(priors), [Work("regret", "exact")]
+        if not is_thompson:
+            return by_threshold.assess(priors, bits, budget)
+        if "regret" in names:
+            return by_sampling.assess(priors, bits, budget)
+        return thompson(bandit, priors, bits, budget)
+
+    def report(prior: Fraction, found: Risk, work: list[Work]) -> Report:
+        endless = not bandit.has_threshold and 0 < prior < 1
         notes = rule.notes + ([NO_THRESHOLD] if endless else _NOTES[found.jump])
-        return Report(found.values, inputs | {"prior": text(prior)}, found.work, notes)
+        values = {name: getattr(found, name) for name in names}
+        return Report(values, inputs | {"prior": text(prior)}, work, notes)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        return list(map(report, priors, assessor.findings(bits, budget)))
+        risks, work = assess(bits, budget)
+        return [report(prior, found, work) for prior, found in zip(priors, risks, strict=True)]
 
     def wanted() -> tuple[str, ...]:
-        return ("f1", "f2") if assessor.sharp else ()
+        return ("f1", "f2") if is_thompson or by_threshold.sharp else ()
 
-    assessor = assessor_for(problem.bandit, priors, rule, output)
     undefined = {"regret": "needs a rule or a policy_threshold"}
     return Question(evaluate, ("risk",), wanted, undefined if rule == Rule() else {})
+
+
+def _names_shown(rule: Rule, output: str | None) -> tuple[str, ...]:
+    own = "risk", "f1", "f2"
+    if rule.is_optimal and output == "regret":
+        return ("regret",)
+    if rule.is_optimal and output != "bayes_risk":
+        return *own, "threshold"
+    if rule.name == THOMPSON and output in own:
+        return own
+    return *own, "regret", "bayes_risk"
 
 
 def _ask(

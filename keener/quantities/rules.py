@@ -26,22 +26,24 @@ class Rule(NamedTuple):
     """A `name`, if one was given, and a threshold, if it is known. With neither it is optimal."""
 
     name: str | None = None
-    level: Fraction | None = None
+    threshold: Fraction | None = None
 
     @property
     def is_optimal(self) -> bool:
-        return self.name != THOMPSON and self.level is None
+        return self.name != THOMPSON and self.threshold is None
 
     @property
     def label(self) -> str:
-        if self.name or self.level is None:
+        if self.name or self.threshold is None:
             return self.name or OPTIMAL
-        return f"threshold {decimals.shortest(self.level)}"
+        return f"threshold {decimals.shortest(self.threshold)}"
 
     @property
     def inputs(self) -> dict[str, str]:
         named = {"rule": self.name} if self.name else {}
-        return named | ({} if self.level is None else {"policy_threshold": text(self.level)})
+        return named | (
+            {} if self.threshold is None else {"policy_threshold": text(self.threshold)}
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -67,13 +69,13 @@ def name_of(rule: object, field: str) -> str:
 def rule_of(problem: Problem, rule: object = None, threshold: Number | None = None) -> Rule:
     """From a name, a threshold, or both if they agree."""
     two_armed(problem)
-    level = None if threshold is None else probability(threshold, "threshold")
+    given = None if threshold is None else probability(threshold, "threshold")
     if rule is None:
-        return Rule(None, level)
+        return Rule(None, given)
     name = name_of(rule, "rule")
     named = Rule(name, problem.c2 / (problem.c1 + problem.c2) if name == MYOPIC else None)
-    if level is not None:
-        _refuse_disagreement(problem, named, level)
+    if given is not None:
+        _refuse_disagreement(problem, named, given)
     return named
 
 
@@ -96,16 +98,16 @@ def _is_number(given: object) -> bool:
     return not isinstance(given, str) or any(map(str.isdigit, given))
 
 
-def _refuse_disagreement(problem: Problem, rule: Rule, level: Fraction) -> None:
+def _refuse_disagreement(problem: Problem, rule: Rule, threshold: Fraction) -> None:
     if rule.name == THOMPSON:
         reason = "Thompson sampling has no threshold"
-    elif rule.level is not None:
-        if rule.level == level:
+    elif rule.threshold is not None:
+        if rule.threshold == threshold:
             return
-        reason = f"the myopic rule has the threshold {decimals.shortest(rule.level)}"
+        reason = f"the myopic rule has the threshold {decimals.shortest(rule.threshold)}"
     else:
-        balance = Threshold(problem.bandit).balance(_BITS_TO_AGREE, Budget(_SECONDS_TO_AGREE))
-        if probability_of(balance.odds).point == level:
+        indices = Threshold(problem.bandit).indices(_BITS_TO_AGREE, Budget(_SECONDS_TO_AGREE))
+        if probability_of(indices.odds).point == threshold:
             return
         reason = "the optimal rule has the threshold ξ*, and this is not proved equal to it"
     raise InputError(f"threshold: {reason}; give the rule or the threshold, not both")

@@ -74,7 +74,7 @@ def _ask(
             forms.update(known.closed_forms(budget))
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        index_a, index_b, odds, work = known.balance(bits, budget)
+        index_a, index_b, odds, work = known.indices(bits, budget)
         values = {"threshold": probability_of(odds), "odds": odds}
         values |= {"index_A": index_a, "index_B": index_b}
         report = Report(values, inputs, work, notes + not_run(method, work))

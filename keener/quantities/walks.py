@@ -1,7 +1,6 @@
 """The ladder heights and the maximum of any walk."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -18,6 +17,7 @@ from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import OPTIONAL, REQUIRED, Schedule
 from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail import percentiles, tail
 from keener.series.maximum.values import KEYS, WalkValues, maximum_and_heights, undefined_keys
@@ -26,8 +26,7 @@ Numbers: TypeAlias = Number | Iterable[Number]
 
 TAIL_KEY, PERCENTILE_KEY = "max_tail", "max_percentile"
 
-_SECONDS_IN_PASSING = 3.0  # for the other values, when tails or percentiles are asked for
-_BITS_IN_PASSING = 8  # more than asked for, since they get no second run
+_OPTIONAL_BITS = 8  # more than asked for, since values beside a tail get no second run
 
 
 def walk(
@@ -112,17 +111,17 @@ def _ask(
             return WalkValues({}, {}, [], None)
         if latest is not None:
             return latest
-        share = budget.share(1 / 2).at_most(_SECONDS_IN_PASSING)
-        found = maximum_and_heights(law, bits + _BITS_IN_PASSING, share, others, arm)
-        return found._replace(work=[replace(entry, needs=None) for entry in found.work])
+        share = Schedule(budget, others=OPTIONAL, asked=REQUIRED).time_for("others")
+        found = maximum_and_heights(law, bits + _OPTIONAL_BITS, share, others, arm)
+        return found._replace(work=[entry.optional() for entry in found.work])
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         nonlocal latest
         latest = found = constants(bits, budget)
         parts = []
+        schedule = Schedule(budget, tail=REQUIRED, rest=REQUIRED if stated.percentile else None)
         if stated.tail_at:
-            share = budget.share(1 / 2) if stated.percentile else budget
-            parts.append(tail(law, stated.tail_at, bits, share))
+            parts.append(tail(law, stated.tail_at, bits, schedule.time_for("tail")))
         if stated.percentile:
             parts.append(percentiles(law, stated.percentile, bits, budget))
         values = dict(zip(asked, (value for part in parts for value in part.values), strict=True))

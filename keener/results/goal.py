@@ -45,7 +45,7 @@ class Goal:
         """For so many answers: the limit that the user set, or else the quick one for each."""
         return min(self.seconds * count, self.seconds_to_prepare)
 
-    def in_passing(self) -> "Goal":
+    def optional(self) -> "Goal":
         """For a value that nobody asked for: what comes quickly of the same digits."""
         return replace(self, seconds=min(self.seconds, QUICK_TIME_LIMIT), binding=False)
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from keener.results.goal import MAX_DIGITS, Goal
+from keener.results.goal import Goal
 from keener.results.report import Report
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import refined
 
 # Reports at so many bits that come from one set-up, such as the points of a curve.
 Evaluate: TypeAlias = Callable[[int, Budget], list[Report]]
 
-_MAX_BITS = 4 * MAX_DIGITS
 _ROUNDS_FOR_WANTED = 3
 
 
@@ -109,15 +109,14 @@ def _limit_met(report: Report, seconds: float, budget: Budget) -> str:
 def _refine_each(
     evaluate: Evaluate, missing_bits: Callable[[list[Report]], int], bits: int, budget: Budget
 ) -> list[Report]:
-    reports = evaluate(bits, budget)
-    step = 2
-    while missing := missing_bits(reports):
-        step = max(2 * step, missing + 3)
-        bits += step
-        if bits > _MAX_BITS or budget.left <= 0 or reports[0].needs is not None:
-            break
-        reports = list(map(_narrowest, reports, evaluate(bits, budget)))
-    return reports
+    def within_reach(reports: list[Report]) -> int:
+        missing = missing_bits(reports)
+        return missing if reports[0].needs is None else 0
+
+    def narrowest(old: list[Report], new: list[Report]) -> list[Report]:
+        return list(map(_narrowest, old, new))
+
+    return refined(lambda more: evaluate(more, budget), within_reach, bits, budget, narrowest)
 
 
 def _shortfall(report: Report, name: str, goal: Goal, reason: str) -> str:

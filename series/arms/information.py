@@ -11,10 +11,8 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..control.budget import Budget, OutOfTime
 from ..numerics.convex import minimiser_brackets
+from ..control.scheduler import doubling_bits
 from .arm import ArmLaw
-
-_FIRST_BITS = 512
-_GROWTH = 3  # of the time that an evaluation takes, when the precision doubles
 
 
 def kullback_leibler(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
@@ -23,7 +21,7 @@ def kullback_leibler(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
         return Interval.of(0)
     if arm.reveals:
         return Interval.of(math.inf)
-    for working in _rising(bits, budget):
+    for working in doubling_bits(bits, budget):
         with precision(working):
             information = Interval.of(arm.information())
     return information & NONNEGATIVE
@@ -34,7 +32,7 @@ def chernoff_information(arm: ArmLaw, bits: int, budget: Budget) -> Interval:
     if arm.uninformative:
         return Interval.of(0)
     bracket = up_to(arb(1))
-    for working in _rising(2 * bits + 16, budget):
+    for working in doubling_bits(2 * bits + 16, budget):
         with precision(working):
             bracket = _narrowed(arm, bracket, bits, budget)
     with precision(min(working, bits)):
@@ -52,12 +50,3 @@ def _narrowed(arm: ArmLaw, start: arb, bits: int, budget: Budget) -> arb:
                 break
             budget.check()
     return bracket
-
-
-def _rising(bits: int, budget: Budget) -> Iterator[int]:
-    """Precisions that double up to `bits`, for as long as the next can be expected to fit."""
-    for halvings in range((bits // _FIRST_BITS).bit_length(), -1, -1):
-        before = budget.left
-        yield bits >> halvings
-        if _GROWTH * (before - budget.left) > budget.left:
-            return

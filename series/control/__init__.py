@@ -1,1 +1,1 @@
-"""What every method runs on: time, costs, the chooser and proved numerical tools."""
+"""What every method runs on: the clock, the prices and the scheduler."""

@@ -29,22 +29,30 @@ class Method(ABC, Generic[Result]):
 
     @abstractmethod
     def cost(self, bits: int) -> float:
-        """Estimated seconds for an absolute error of 2^−bits; infinite past the method's reach."""
+        """Return the estimated seconds for an error of 2^−bits, or infinity past its reach."""
 
     def cost_afterwards(self, bits: int) -> float:
-        """The part of the cost that is spent on the result, once the run is over."""
+        """Return the part of the cost that is spent on the result, once the run is over."""
         return 0.0
 
     @abstractmethod
-    def _run(self, bits: int, budget: Budget) -> Result: ...
+    def _run(self, bits: int, budget: Budget) -> Result:
+        """Return the result to about 2^−bits, or raise OutOfTime."""
 
     def working_bits(self, bits: int) -> int:
-        """The precision at which a run starts."""
+        """Return the precision at which a run starts."""
         return 64
 
     def reached(self, result: Result, bits: int) -> int:
-        """The bits that a run to `bits` gave. Fewer mean that the method has done all it can."""
+        """Return the bits that a run to `bits` gave. Fewer mean that it has done all it can."""
         return bits
+
+    def _take_after(self, inner: "Method[Any]") -> None:
+        """For a method that only wraps `inner`: it has that name, and is scheduled alike."""
+        self.name = inner.name
+        self.anytime = inner.anytime
+        self.interruptible = inner.interruptible
+        self.library = inner.library
 
     def run(self, bits: int, budget: Budget) -> Result:
         announce(self.name, bits)

@@ -269,7 +269,7 @@ class _Chooser(Generic[Result]):
         if bits > candidate.ceiling or forecast > _DOUBT * left or left < _FLOOR_SECONDS:
             return 0  # it is hopeless, or there is time for one run only
         fits = candidate.fits(bits, self._room(candidate))
-        # The seconds that can hardly overrun: a tiny part of the time, or near a run that was timed.
+        # A run can hardly overrun if it takes a tiny part of the time, or is near one timed.
         safe = max(left / (2 * _DOUBT), 2 * _GROWTH * candidate.last_seconds)
         if fits and (forecast <= safe or candidate.method.anytime):
             return 0

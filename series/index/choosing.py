@@ -8,8 +8,8 @@ from keener.exact.numbers.balls import narrower
 from keener.exact.numbers.errors import InputError, quoted
 
 from ..control.budget import Budget
-from ..control.scheduler import choose
 from ..control.method import meeting_hypotheses
+from ..control.scheduler import choose
 from . import METHODS
 from .smoothing import Unsmoothed
 from .spitzer import Halves, Series, SumMethod, Sums
@@ -41,11 +41,9 @@ def cheapest(methods: list[SumMethod], bits: int) -> Plan:
 def sum_series(series: Series, bits: int, budget: Budget, forced: str | None = None) -> Sums:
     """The sums to about 2^−bits, or else the best that the budget allows."""
     methods = _methods(series) if forced is None else applicable(series, forced)
-    best = crude_sums(series)
-    runs, needs, stand_in = choose(methods, bits, budget)
-    for run in runs:
-        best = _narrower(run.result, best)
-    return replace(best, needs=needs, stand_in=stand_in)
+    crude = crude_sums(series)
+    choice = choose(methods, bits, budget)
+    return replace(choice.narrowest(crude, _narrower), needs=choice.needs, stand_in=choice.stand_in)
 
 
 def _methods(series: Series) -> Iterator[SumMethod]:

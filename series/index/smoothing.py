@@ -25,10 +25,7 @@ class Unsmoothed(SumMethod):
     def __init__(self, series: Series, plain: SumMethod, noise: Fraction) -> None:
         super().__init__(series)
         self.plain = plain
-        self.name = plain.name
-        self.anytime = plain.anytime
-        self.interruptible = plain.interruptible
-        self.library = plain.library
+        self._take_after(plain)
         with precision(64):
             self.gap = smoothing_gap(plain.series, noise)
 

@@ -150,7 +150,8 @@ class SumMethod(Method[Sums]):
         self.series = series
 
     @abstractmethod
-    def _sum(self, bits: int, budget: Budget) -> Sums: ...
+    def _sum(self, bits: int, budget: Budget) -> Sums:
+        """Return balls round the sums, with radii of about 2^−bits."""
 
     def _run(self, bits: int, budget: Budget) -> Sums:
         return replace(self._sum(bits, budget), method=self.name)

@@ -26,10 +26,7 @@ class FactorHalves(Method[LadderFactor]):
     def __init__(self, summing: SumMethod, order: int) -> None:
         self.summing = summing
         self.order = order
-        self.name = summing.name
-        self.anytime = summing.anytime
-        self.interruptible = summing.interruptible
-        self.library = summing.library
+        self._take_after(summing)
 
     def cost(self, bits: int) -> float:
         return self.summing.cost(bits + 2)

@@ -10,8 +10,8 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..arms.arm import ArmLaw
 from ..control.budget import Budget, OutOfTime
-from ..control.scheduler import Choice, choose
 from ..control.method import meeting_hypotheses
+from ..control.scheduler import FIRST_DIGIT, MAIN, REQUIRED, Choice, Run, Schedule, choose
 from ..control.work import Work
 from ..factor.lundberg import Saddle, lundberg
 from ..factor.wiener_hopf import FactorCones, FactorContour, FactorRoots, LadderFactor
@@ -40,7 +40,6 @@ _OF_RISING = {"max_mean", "max_variance", *(f"up_moment_{k}" for k in ORDERS)}
 _SPARE_BITS = 64
 _LEAST_SECONDS = 0.05  # for the simple bounds, however late it is
 _QUICK_SECONDS = 0.1  # a method of the whole factor that is so quick needs no help
-_FIRST_DIGIT = 5  # bits
 _LARGE_MEAN = 10  # of a geometric count, or for each success; its ring is then thin
 _MANY_BITS = 200  # that a rare rise or a weak drift adds to those asked for
 _MANY_RADIANS = 500  # a path on which φ turns so far takes seconds
@@ -138,25 +137,34 @@ def _by_contour(
     root = None
     exponent = NONNEGATIVE
     if isinstance(method.start, Saddle):
+        schedule = Schedule(set_up, root=REQUIRED, factor=MAIN if keys - {"lundberg"} else None)
         with precision(method.working_bits(bits)):
-            root = lundberg(law, method.start, set_up.share(1 if keys == {"lundberg"} else 0.25))
+            root = lundberg(law, method.start, schedule.time_for("root"))
             exponent = Interval.of(root)
     choice = _choose(method, arm, bits, budget, keys - {"lundberg"})
     reached = bits
     if choice.needs is not None and not _rises_too_rarely(method):
         reached = max([_SPARE_BITS, *(run.bits for run in choice.runs)])
     with precision(method.working_bits(reached)):
-        factor = method.crude()
-        for run in choice.runs:
-            factor = run.result.narrowed(factor)
+        factor = choice.narrowest(method.crude(), LadderFactor.narrowed)
         found = from_factor(law, factor)
         bounds = simple_bounds(law, exponent)
         if root is not None:
             found["cramer"] = cramer(law, factor, root)
     values = {key: bound & found.get(key, bound) for key, bound in bounds.items()}
-    name = choice.runs[-1].method.name if choice.runs else "bounds"
+    work = [Work("walk", name, needs=choice.needs) for name in _credited(choice.runs, keys)]
     obstacle = None if choice.needs is None else _obstacle(method, bits)
-    return WalkValues(values, {}, [Work("walk", name, needs=choice.needs)], obstacle)
+    return WalkValues(values, {}, work, obstacle)
+
+
+def _credited(runs: list[Run[LadderFactor]], keys: set[str]) -> list[str]:
+    """The methods that gave the narrowest constants and cumulants, of those that the keys use."""
+    names = []
+    for power, unused_by in enumerate((_OF_CUMULANTS, _OF_CONSTANTS)):
+        known = [run for run in reversed(runs) if run.result.upper[power].is_finite()]
+        if known and keys - unused_by - {"lundberg"}:
+            names.append(min(known, key=lambda run: run.result.upper[power].rad()).method.name)
+    return list(dict.fromkeys(names)) or ["bounds"]
 
 
 def _choose(
@@ -176,14 +184,16 @@ def _choose(
         return choose([*whole, *constants], bits, budget)
     if keys <= _OF_CUMULANTS:
         return choose([*whole, *cumulants], bits, budget)
-    parts = [part for part in (constants, cumulants) if part]
-    has_a_digit = min(candidate.cost(_FIRST_DIGIT) for candidate in whole) < budget.left
-    choice = choose(
-        whole, bits, budget.share(0.75 ** len(parts) if has_a_digit or not parts else 0)
-    )
-    for place, part in enumerate(parts if choice.needs is not None else []):
-        share = budget.share(1 / (len(parts) - place))
-        choice = choice._replace(runs=choice.runs + choose(part, bits, share).runs)
+    parts = {"constants": constants} if constants else {}
+    if cumulants:
+        parts["cumulants"] = [*cumulants]
+    schedule = Schedule(budget, whole=MAIN, **dict.fromkeys(parts, REQUIRED))
+    has_a_digit = min(candidate.cost(FIRST_DIGIT) for candidate in whole) < budget.left
+    is_worth_time = has_a_digit or not parts
+    choice = choose(whole, bits, schedule.time_for("whole") if is_worth_time else Budget(0))
+    if choice.needs is not None:
+        for name, methods in parts.items():
+            choice.runs.extend(choose(methods, bits, schedule.time_for(name)).runs)
     return choice
 
 

@@ -29,7 +29,7 @@ from ..control.strides import batches
 from ..index.roots import roots_cost
 from ..index.spitzer import Series
 from .keys import Scale
-from .pair import Curve, Pair, RiskMethod, Shares
+from .pair import Curve, Pair, RiskMethod, ScaledPulls
 from .renewal import Renewal, lattice_atoms, most_atoms
 
 _MOST_OUTCOMES = 60  # a key is as long as their coprime base
@@ -65,7 +65,7 @@ class AtomLists(RiskMethod):
     def cost_afterwards(self, bits: int) -> float:
         with precision(self.guard + 53):
             atoms = sum(extent(law, bits)[0] for law in self.laws)
-        return self.pair.demand.queries * atoms * Price.renewal_atom_query * length(bits)
+        return self.pair.queries.number * atoms * Price.renewal_atom_query * length(bits)
 
     def curve(self, bits: int, budget: Budget) -> Curve:
         working = bits + self.guard + 32
@@ -75,7 +75,7 @@ class AtomLists(RiskMethod):
         with precision(working):
             measure = Difference(depths, heights, scale, budget)
 
-        def shares(y: Fraction) -> Shares:
+        def shares(y: Fraction) -> ScaledPulls:
             with precision(working + 96):
                 estimate = scale.estimate(y)
             with precision(working):
@@ -125,7 +125,7 @@ class Difference:
         epoch_b = self.q_from[0] + up_to(missing_b)
         self.constant = 1 / (epoch_a * epoch_b)
 
-    def shares(self, y: Fraction, estimate: int) -> Shares:
+    def shares(self, y: Fraction, estimate: int) -> ScaledPulls:
         """`estimate` is within a margin of u = log y, and each pair's key of its own value v."""
         reach = error_term(2 * self.scale.margin)
         wide = self._partners(estimate - reach)  # all pairs with v ≥ u, and some close ones
@@ -152,7 +152,7 @@ class Difference:
         g1 = surely + jump
         g2 = below + near_odds * close + up_to(unlisted_below)
         value = below + near_odds * maybe + up_to(unlisted_below)
-        return Shares(*(Interval.of(self.constant * share) for share in (g1, g2, value, jump)))
+        return ScaledPulls(*(Interval.of(self.constant * share) for share in (g1, g2, value, jump)))
 
     def _partners(self, cut: int) -> list[int]:
         """For each depth x, how many heights z have key(x) − key(z) ≥ cut."""

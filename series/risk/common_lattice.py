@@ -21,7 +21,7 @@ from ..control.method import Inapplicable
 from ..control.prices import Price, length
 from ..index.roots import Factorisation, roots_cost
 from ..index.spitzer import Series
-from .pair import Curve, Pair, RiskMethod, Shares
+from .pair import Curve, Pair, RiskMethod, ScaledPulls
 
 _LONGEST_STEP = 150  # a query takes powers of a matrix of this order
 _MATRICES = 6  # held at once by a solve or a power
@@ -120,13 +120,15 @@ class CommonLattice(RiskMethod):
             budget.check()
             g2 = Solution(Recursion(tilted_a, 1 - total(a)), Recursion(tilted_b, arb(0)))
 
-        def shares(y: Fraction) -> Shares:
+        def shares(y: Fraction) -> ScaledPulls:
             k, on_lattice = self.ratio.ceiling_log(y)
             with precision(working + k.bit_length()):
                 first = g1.at(k)
                 second = g2.at(k)
                 jump = first - g1.at(k + 1) if on_lattice else arb(0)
-                return Shares(*map(Interval.of, (first, second, ball(y) * first + second, jump)))
+                return ScaledPulls(
+                    *map(Interval.of, (first, second, ball(y) * first + second, jump))
+                )
 
         return shares
 

@@ -13,9 +13,10 @@ from keener.exact.numbers.ratios import exponent_vectors
 from ..arms.arm import ArmLaw
 from ..bandit import Bandit
 from ..control.budget import Budget
+from ..control.scheduler import REQUIRED, Schedule
 from ..control.work import Work
 from ..index.epochs import epochs
-from .choosing import evaluator
+from .choosing import fit_curve
 from .pair import MOST_RANKED, Pair
 
 _MOST_PRODUCTS = 200  # of a walk's ratios, in the search for a jump
@@ -29,13 +30,15 @@ class Jumps(NamedTuple):
 
 def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work]]:
     """f1 drops by K·ν({0})/V_B and f2 rises by K·ν({0})/V_A, with K = 1/(T+w(A)·T−w(B))."""
-    first, work_a = epochs(bandit.a, bandit.discount, bits + 3, budget.share(0.3), "epochs_A")
-    second, work_b = epochs(bandit.b, bandit.discount, bits + 3, budget.share(0.4), "epochs_B")
+    a, b, _, _, discount = bandit
+    pair = Pair(a, b, discount)
+    schedule = Schedule(budget, A=REQUIRED, B=REQUIRED, atom=REQUIRED if pair.may_meet else None)
+    first, work_a = epochs(a, discount, bits + 3, schedule.time_for("A"), "epochs_A")
+    second, work_b = epochs(b, discount, bits + 3, schedule.time_for("B"), "epochs_B")
     work = [work_a, work_b]
-    pair = Pair(bandit.a, bandit.b, bandit.discount)
     atom = Interval.of(1)  # ν({0})
     if pair.may_meet:
-        found = evaluator(pair, bits + 3, budget)
+        found = fit_curve(pair, bits + 3, schedule.time_for("atom"))
         shares = found.at(Fraction(1))
         drop = shares.jump & Interval(Fraction(0), shares.g1.upper)
         atom = (drop * first.up_weak * second.down_weak) & AT_LEAST_ONE

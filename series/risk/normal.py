@@ -21,7 +21,7 @@ from keener.exact.numbers.rationals import rough_log
 from ..control.budget import MAX_BYTES, Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
-from .pair import SINGULAR, Curve, Pair, RiskMethod, Shares
+from .pair import SINGULAR, Curve, Pair, RiskMethod, ScaledPulls
 
 _OUTER_STRIP = Fraction(36, 100)  # η
 _INNER_STRIP = Fraction(16, 100)
@@ -86,7 +86,7 @@ class NormalArms(RiskMethod):
 
     def cost_afterwards(self, bits: int) -> float:
         nodes = _outer_nodes(bits * math.log(2) + self.spare)
-        return self.pair.demand.queries * nodes * Price.outer_node_query * length(bits)
+        return self.pair.queries.number * nodes * Price.outer_node_query * length(bits)
 
     def curve(self, bits: int, budget: Budget) -> Curve:
         nats = bits * math.log(2) + self.spare
@@ -98,7 +98,7 @@ class NormalArms(RiskMethod):
             ]
             inversion = Inversion(integrals, nats, budget)
 
-        def shares(y: Fraction) -> Shares:
+        def shares(y: Fraction) -> ScaledPulls:
             with precision(working):
                 return inversion.shares(y)
 
@@ -139,7 +139,7 @@ class Inversion:
         past_the_end = error_term(bound * (-last).exp())
         return within(from_the_step + past_the_end)
 
-    def shares(self, y: Fraction) -> Shares:
+    def shares(self, y: Fraction) -> ScaledPulls:
         if y >= 1:
             first, second = self._integrals(log(y), self.transforms[0])
         else:
@@ -151,7 +151,7 @@ class Inversion:
             second += 1
         jump = arb(1 if y == 1 else 0)
         values = first, second, ball(y) * first + second, jump
-        return Shares(*(Interval.of(self.constant * value) for value in values))
+        return ScaledPulls(*(Interval.of(self.constant * value) for value in values))
 
     def _integrals(self, u: arb, transform: list[acb]) -> tuple[arb, arb]:
         """ν(u, ∞) and ∫_{v<u} eᵛ dν, without the atom at 0, for u ≥ 0."""

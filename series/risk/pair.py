@@ -33,7 +33,7 @@ _SECONDS_FOR_SHARPNESS = 1.0  # what f1 and f2 to all the digits are worth
 MOST_RANKED = 100  # outcomes: with more, to look for relations takes too long
 
 
-class Shares(NamedTuple):
+class ScaledPulls(NamedTuple):
     """g1, g2 and J at one y, and by how much g1 drops just past it."""
 
     g1: Interval
@@ -41,11 +41,11 @@ class Shares(NamedTuple):
     value: Interval
     jump: Interval = NONNEGATIVE
 
-    def __and__(self, other: Shares) -> Shares:
-        return Shares(*(mine & theirs for mine, theirs in zip(self, other, strict=True)))
+    def __and__(self, other: ScaledPulls) -> ScaledPulls:
+        return ScaledPulls(*(mine & theirs for mine, theirs in zip(self, other, strict=True)))
 
 
-Curve: TypeAlias = Callable[[Fraction], Shares]
+Curve: TypeAlias = Callable[[Fraction], ScaledPulls]
 
 
 class CostTangent(NamedTuple):
@@ -73,17 +73,17 @@ class LeastCost:
         return UNKNOWN_TANGENT
 
 
-class Demand(NamedTuple):
+class Queries(NamedTuple):
     """What will be asked of a curve. It only chooses methods and sizes."""
 
-    queries: int = 2
+    number: int = 2
     nearest: float = 0.0  # the least |u|
     farthest: float = 0.0
     offset: float = 0.0  # |t − s*|: the risk of such a rule needs f1 too
     guard: int = 0  # the bits of an absolute error that exceed those wanted of each risk
 
 
-_NO_DEMAND = Demand()
+_FEW_QUERIES = Queries()
 
 
 class Pair:
@@ -99,13 +99,13 @@ class Pair:
         b: ArmLaw,
         discount: Fraction,
         indices: tuple[Interval, Interval] = (UNIT, UNIT),
-        demand: Demand = _NO_DEMAND,
+        queries: Queries = _FEW_QUERIES,
     ) -> None:
         first, second = (arm if arm.rises and discount else SINGULAR for arm in (a.mirror(), b))
         self.arms = first, second
         self.discount = discount
         self.indices = indices
-        self.demand = demand
+        self.queries = queries
 
     @cached_property
     def gaps(self) -> list[float]:
@@ -131,7 +131,7 @@ class Pair:
         parts = vectors[: len(first.atoms)], vectors[len(first.atoms) :]
         return fmpz_mat(vectors).rank() < sum(fmpz_mat(part).rank() for part in parts)
 
-    def universal(self, y: Fraction) -> Shares:
+    def universal(self, y: Fraction) -> ScaledPulls:
         """From Pr(M ≥ x) ≤ e^−x, and Wald's bound Pr(M ≥ x) ≥ e^(−x − largest step)."""
         with precision(128):
             near = Interval.of(min(y, 1 / y))
@@ -144,7 +144,7 @@ class Pair:
                 least = max(least, Interval.of(by_wald).lower)
             most = Interval.of(_ceiling(ball(y), arb(1))).upper
         zero = Fraction(0)
-        return Shares(
+        return ScaledPulls(
             Interval(zero, zero if y > 1 and self.arms[0] is SINGULAR else g1.upper),
             Interval(zero, zero if y <= 1 and self.arms[1] is SINGULAR else g2.upper),
             Interval(least, most),
@@ -163,7 +163,7 @@ def _ceiling(p: arb, q: arb) -> arb:
 
 
 class RiskMethod(Method[Curve | LeastCost]):
-    """One way to get the shares. Its cost is for all the queries, its error at y = 1."""
+    """One way to get g1, g2 and J. Its cost is for all the queries, its error at y = 1."""
 
     sharp = True  # gives g1 and g2 as well as it gives J
 
@@ -172,7 +172,8 @@ class RiskMethod(Method[Curve | LeastCost]):
         self.handicap = 0.0 if self.sharp else _SECONDS_FOR_SHARPNESS
 
     @abstractmethod
-    def curve(self, bits: int, budget: Budget) -> Curve | LeastCost: ...
+    def curve(self, bits: int, budget: Budget) -> Curve | LeastCost:
+        """Return g1, g2 and J as functions of y, or else the least cost as one of x."""
 
     def _run(self, bits: int, budget: Budget) -> Curve | LeastCost:
         return self.curve(bits, budget)

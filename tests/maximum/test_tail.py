@@ -25,7 +25,7 @@ from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.maximum.tail.phases import RisingPhases
 from keener.series.maximum.tail.renewal import RenewalTable
 from keener.series.maximum.tail.roots import RootMasses
-from keener.series.maximum.tail.search import LevelSearch
+from keener.series.maximum.tail.search import PercentileSearch
 from keener.series.maximum.tail.trapezoid import TrapezoidCurve, TrapezoidSums
 
 
@@ -518,7 +518,7 @@ def test_the_search_takes_few_evaluations():
         points.append(x)
         return (mm1_tail("1/2", x) + mm1_tail("1/4", x)) * Interval(F(1), 1 + F(1, 2**200))
 
-    found = LevelSearch(curve, F(1, 10), Interval(F(0), F(9))).among_reals(
+    found = PercentileSearch(curve, F(1, 10), Interval(F(0), F(9))).among_reals(
         arb(0.5), 190, Budget(60)
     )
     assert found.digits >= 55
@@ -534,7 +534,7 @@ def test_a_search_on_a_lattice_stops_with_its_time(evaluations, monkeypatch):
         points.append(n)
         return Interval.of(1 / (n + 1))
 
-    found = LevelSearch(curve, F(2, 601), Interval(F(0), F(1000))).among_whole_numbers(ample())
+    found = PercentileSearch(curve, F(2, 601), Interval(F(0), F(1000))).among_whole_numbers(ample())
     assert 300 in found
     assert found.width <= 1000 // 2**evaluations
     assert len(points) <= evaluations

@@ -12,7 +12,7 @@ from keener import Interval, Steps
 from keener.exact.numbers.balls import ball, precision
 from keener.model.steps.steps import sum_of
 from keener.series.control.budget import Budget
-from keener.series.maximum.tail.search import LevelSearch
+from keener.series.maximum.tail.search import PercentileSearch
 
 
 def test_a_very_rare_event_is_nearly_poisson():
@@ -30,7 +30,7 @@ def test_a_search_among_reals_stops_with_its_time(evaluations, monkeypatch):
         points.append(x)
         return Interval.of(1 / (1 + x))
 
-    search = LevelSearch(curve, Fraction(1, 10), Interval(Fraction(0), Fraction(99)))
+    search = PercentileSearch(curve, Fraction(1, 10), Interval(Fraction(0), Fraction(99)))
     assert 9 in search.among_reals(arb(1), 100, Budget(1))
     assert len(points) == max(evaluations, 1)
 

@@ -28,7 +28,7 @@ from keener.series.control.method import meeting_hypotheses
 from keener.series.fourier.sampler import Sampler
 from keener.series.index.value import index
 from keener.series.risk import choosing
-from keener.series.risk.pair import Demand, Pair
+from keener.series.risk.pair import Pair, Queries
 from keener.series.risk.threshold_rule import ThresholdRule
 from keener.series.risk.transform import Transform, assembly
 from keener.series.risk.transform.sizes import Mesh
@@ -40,7 +40,7 @@ odds = st.sampled_from([Fraction(1), Fraction(2), Fraction(1, 4), Fraction(10, 2
 
 def pair_of(a, b, discount, y=1):
     indices = tuple(index(arm.law, discount, 45, Budget(20)).value for arm in (a, b))
-    return Pair(a.law, b.law, discount, indices, Demand(nearest=abs(math.log(y))))
+    return Pair(a.law, b.law, discount, indices, Queries(nearest=abs(math.log(y))))
 
 
 def compared(pair, y, bits, truth_bits):
@@ -159,9 +159,9 @@ def test_extreme_problems_with_no_other_method(problem, prior, level, truth, dig
     monkeypatch.setattr(choosing, "RISK_METHODS", (Transform,))
     rule = ThresholdRule(problem.bandit, None if level is None else Fraction(level))
     ((found,), _) = rule.assess([Fraction(prior)], 24 if level is None else 12, Budget(20))
-    assert found.pulls.risk.overlaps(Interval.of(truth) * ROUNDED)
-    assert found.pulls.risk.digits >= digits
-    assert found.pulls.risk.upper < math.inf
+    assert found.risk.overlaps(Interval.of(truth) * ROUNDED)
+    assert found.risk.digits >= digits
+    assert found.risk.upper < math.inf
 
 
 def test_a_failure_of_doubles_leaves_the_bounds(monkeypatch):
@@ -174,8 +174,8 @@ def test_a_failure_of_doubles_leaves_the_bounds(monkeypatch):
 
     monkeypatch.setattr(Sampler, "logarithms", spoilt)
     ((found,), work) = ThresholdRule(WEAK.bandit, None).assess([Fraction(1, 2)], 20, Budget(20))
-    assert (work[-1].method, found.pulls.risk.digits) == ("bounds", 1)
-    assert "34803.976" in found.pulls.risk
+    assert (work[-1].method, found.risk.digits) == ("bounds", 1)
+    assert "34803.976" in found.risk
 
 
 @pytest.mark.parametrize("mesh", [Mesh(23, 4096), Mesh(30, 2048)])
@@ -198,7 +198,7 @@ def test_a_set_up_serves_until_it_can_be_bettered(monkeypatch):
         (found,), work = rule.assess([Fraction(1, 2)], bits, Budget(60))
     assert sizes.count(16384) == 1
     assert (work[-1].method, work[-1].needs) == ("transform", math.inf)
-    assert found.pulls.risk.digits >= 5
+    assert found.risk.digits >= 5
 
 
 def test_a_nearly_optimal_threshold_has_a_narrow_regret():

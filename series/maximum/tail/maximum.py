@@ -9,8 +9,8 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import UNIT, Interval
 
 from ...control.budget import Budget, OutOfTime
-from ...control.scheduler import Run, choose
 from ...control.method import meeting_hypotheses
+from ...control.scheduler import MAIN, REQUIRED, ROUGH, Run, Schedule, choose
 from ...control.work import Work
 from ...factor.lundberg import lundberg, saddle
 from ...factor.wiener_hopf import FactorContour
@@ -36,9 +36,6 @@ TAIL_METHODS: tuple[type[TailMethod], ...] = (
 )
 
 _ROUGH_BITS = 8
-_ROUGH_SHARE = 0.15  # of the time, at most, for a rough P(M > 0)
-_ROUGH_SECONDS = 0.3
-_FAR_SHARE = 0.5  # of the time, at most, for Cramér's approximation
 _QUICK_SECONDS = 0.1  # a method that is so quick needs no help at far points
 _GRACE_SECONDS = 0.2  # to find γ, however late it is
 
@@ -67,7 +64,7 @@ class FiniteMaximum:
         self.run: Run[TailCurve] | None = None
         self.served = Interval.of(0)  # the points that the run was for
         self.far_run: Run[TailCurve] | None = None  # it serves all points
-        self.refine_zero(_ROUGH_BITS, budget.share(_ROUGH_SHARE).at_most(_ROUGH_SECONDS))
+        self.refine_zero(_ROUGH_BITS, Schedule(budget, zero=ROUGH, tail=MAIN).time_for("zero"))
 
     def refine_zero(self, bits: int, budget: Budget) -> Work:
         """Narrow P(M > 0)."""
@@ -75,11 +72,11 @@ class FiniteMaximum:
             self.above_zero &= 1 - chance
             return Work("tail", "exact")
         contour = FactorContour(self.law, Budget(math.inf), order=0)
-        runs, needs, _ = choose(itertools.chain([contour], by_half_series(contour)), bits, budget)
-        for run in runs:
+        choice = choose(itertools.chain([contour], by_half_series(contour)), bits, budget)
+        for run in choice.runs:
             with precision(run.bits + self.bits):
                 self.above_zero &= Interval.of(-(-run.result.upper[0]).expm1())
-        return Work("tail", runs[-1].method.name if runs else "bounds", needs=needs)
+        return choice.work("tail")
 
     def refine_far(self, points: Interval, evaluations: int, bits: int, budget: Budget) -> Work:
         """Cramér's approximation, where the other methods are slow. It may leave near points."""
@@ -87,16 +84,16 @@ class FiniteMaximum:
         methods = meeting_hypotheses(TAIL_METHODS, problem)
         if self.law.span or any(method.cost(bits) < _QUICK_SECONDS for method in methods):
             return self._work()
-        share = budget.share(_FAR_SHARE)
+        schedule = Schedule(budget, line=ROUGH, far=REQUIRED, near=REQUIRED)
         try:
-            line = far_line(problem, share.at_most(_ROUGH_SECONDS))
+            line = far_line(problem, schedule.time_for("line"))
         except OutOfTime:
             return self._work()
         if line is None:
             return self._work()
         goal = min(bits, line.bits_at(problem.farthest, self.root)) + 2
         if goal > problem.known_bits + 2:
-            runs = choose([CramerResidue(problem, line)], goal, share).runs
+            runs = choose([CramerResidue(problem, line)], goal, schedule.time_for("far")).runs
             self.far_run = runs[-1] if runs else self.far_run
         return self._work()
 

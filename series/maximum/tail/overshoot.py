@@ -12,7 +12,7 @@ from ...laws.law import StepLaw
 
 
 def overshoot_allowance(law: StepLaw, root: arb) -> End:
-    """A length b with E[e^(γO) | the level is passed] ≤ e^(γb) at any level. It may be infinite."""
+    """A length b with E[e^(γO) | the barrier is passed] ≤ e^(γb) at any barrier, or infinity."""
     bounded_rise = Interval.of(0)
     unbounded_rises = arb(0)
     for piece in law.pieces:

@@ -5,24 +5,28 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from keener.exact.numbers.balls import magnitude, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, UNIT, Interval
 
-from ...control.budget import Budget, OutOfTime
+from ...control.budget import Budget, OutOfTime, Stopwatch
+from ...control.scheduler import MAIN, REQUIRED, Schedule, refined
 from ...control.work import Work
 from ...laws.law import StepLaw
 from .maximum import FiniteMaximum
-from .search import LevelSearch
+from .search import PercentileSearch
 
 _SEARCH_EVALUATIONS = 8  # about, for one percentile
 _SEARCH_SECONDS = 0.2  # to read percentiles off a tail, however late it is
 _LATTICE_BITS = 12  # past those that tell neighbours apart, these decide nearly every percentile
 _TIE_BITS = 64  # what so many bits past those asked for do not decide is taken for a tie
-_ROUNDS = 5
+_ROUNDS = 7
 _LEAST_TAIL = Fraction(1, 2**199_000)  # an Interval has no ends much smaller
+
+# Narrows some values by a run to so many bits, and gives its record and those values.
+Improve: TypeAlias = Callable[[int], tuple[Work, list[Interval]]]
 
 
 class Answers(NamedTuple):
@@ -45,22 +49,24 @@ def tail(law: StepLaw, points: Sequence[Fraction], bits: int, budget: Budget) ->
     return Answers([found[places[x]] if x >= 0 else Interval.of(1) for x in points], [work])
 
 
-def percentiles(law: StepLaw, levels: Sequence[Fraction], bits: int, budget: Budget) -> Answers:
-    """The least x with P(M ≤ x) ≥ p, for each level p."""
-    if not all(0 < level < 1 for level in levels):
+def percentiles(
+    law: StepLaw, probabilities: Sequence[Fraction], bits: int, budget: Budget
+) -> Answers:
+    """The least x with P(M ≤ x) ≥ p, for each probability p."""
+    if not all(0 < p < 1 for p in probabilities):
         raise InputError("the level of a percentile must lie strictly between 0 and 1")
-    if law.drift >= 0 or not law.rises or not levels:
+    if law.drift >= 0 or not law.rises or not probabilities:
         value = Interval.of(math.inf if law.rises else 0)
-        return Answers([value for _ in levels], [Work("percentile", "exact")])
+        return Answers([value for _ in probabilities], [Work("percentile", "exact")])
     try:
         maximum = FiniteMaximum(law, budget)
     except OutOfTime:
         work = Work("percentile", "bounds", needs=math.inf)
-        return Answers([NONNEGATIVE for _ in levels], [work])
-    found, work = _crossings(maximum, {1 - level for level in levels}, bits, budget)
+        return Answers([NONNEGATIVE for _ in probabilities], [work])
+    found, work = _crossings(maximum, {1 - p for p in probabilities}, bits, budget)
     with precision(bits + 64):
         unit = law.unit() * (law.span or 1)
-    values = [found[1 - level] * unit for level in levels]
+    values = [found[1 - p] * unit for p in probabilities]
     return Answers(values, [replace(work, quantity="percentile")])
 
 
@@ -84,7 +90,8 @@ def _tails(
     others = set(places)
     if 0 in places and maximum.law.span is None:  # the contour does better than the sums there
         others.remove(Fraction(0))
-        works.append(_refine_zero(maximum, bits, budget.share(0.4 if others else 1)))
+        schedule = Schedule(budget, zero=REQUIRED, others=REQUIRED if others else None)
+        works.append(_refine_zero(maximum, bits, schedule.time_for("zero")))
     found = {x: maximum.simple_tail(x) for x in places}
     if vanishing := {x for x in others if found[x].upper < _LEAST_TAIL}:
         others -= vanishing
@@ -100,13 +107,16 @@ def _tails(
         return work, [found[x] for x in others]
 
     if others:
-        works.append(_until_narrow(improve, bits, _first_extra_bits(maximum)))
+        works.append(_until_narrow(improve, bits, _first_extra_bits(maximum), budget))
     needs = max((work.needs for work in works if work.needs is not None), default=None)
     return found, replace(works[-1], needs=needs)
 
 
 def _refine_zero(maximum: FiniteMaximum, bits: int, budget: Budget) -> Work:
-    return _until_narrow(lambda b: (maximum.refine_zero(b, budget), [maximum.above_zero]), bits, 2)
+    def improve(accuracy: int) -> tuple[Work, list[Interval]]:
+        return maximum.refine_zero(accuracy, budget), [maximum.above_zero]
+
+    return _until_narrow(improve, bits, 2, budget)
 
 
 def _crossings(
@@ -114,7 +124,8 @@ def _crossings(
 ) -> tuple[dict[Fraction, Interval], Work]:
     is_lattice = maximum.law.span is not None
     if not is_lattice and any(chance in maximum.above_zero for chance in chances):
-        maximum.refine_zero(bits + _TIE_BITS, budget.share(0.3))
+        schedule = Schedule(budget, zero=REQUIRED, search=MAIN)
+        maximum.refine_zero(bits + _TIE_BITS, schedule.time_for("zero"))
     found = {chance: maximum.simple_percentile(chance) for chance in chances}
 
     def improve(accuracy: int) -> tuple[Work, list[Interval]]:
@@ -129,7 +140,7 @@ def _crossings(
         return work, list(found.values())
 
     def search(chance: Fraction, time: Budget) -> Interval:
-        crossing = LevelSearch(maximum.tail, chance, found[chance])
+        crossing = PercentileSearch(maximum.tail, chance, found[chance])
         if is_lattice:
             return crossing.among_whole_numbers(time)
         return crossing.among_reals(maximum.root, bits, time)
@@ -140,15 +151,14 @@ def _crossings(
     if not any(map(is_open, found.values())):
         return found, Work("percentile", "bounds")
     if not is_lattice:
-        return found, _until_narrow(improve, bits, _first_extra_bits(maximum))
+        return found, _until_narrow(improve, bits, _first_extra_bits(maximum), budget)
     first = _LATTICE_BITS + _first_extra_bits(maximum) + max(0, -magnitude(maximum.root))
-    for accuracy in (first, 2 * first, 2 * first + bits + _TIE_BITS):
-        work, values = improve(accuracy)
-        if not any(map(is_open, values)):
-            return found, replace(work, needs=None)
-        if work.needs is not None:
-            return found, work
-    return found, replace(work, needs=math.inf)
+    steps = iter((first, bits + _TIE_BITS))
+
+    def missing_bits(values: list[Interval]) -> int:
+        return next(steps, 1) if any(map(is_open, values)) else 0
+
+    return found, _refined(improve, missing_bits, first, budget, rounds=3)
 
 
 def _first_extra_bits(maximum: FiniteMaximum) -> int:
@@ -156,22 +166,38 @@ def _first_extra_bits(maximum: FiniteMaximum) -> int:
     return round(math.log2(int(4 / maximum.above_zero.upper)) - 1.7)
 
 
-def _until_narrow(
-    improve: Callable[[int], tuple[Work, list[Interval]]], bits: int, extra: int
-) -> Work:
+def _until_narrow(improve: Improve, bits: int, extra: int, budget: Budget) -> Work:
     """Ask for more than `bits`, until the values have that many or can get no more."""
-    for attempt in range(_ROUNDS):
-        work, values = improve(bits + extra)
+    leap = bits + 2 * extra + 8
+
+    def missing_bits(values: list[Interval]) -> int:
         missing = max(_missing_bits(value, bits) for value in values)
-        if not missing:
-            return replace(work, needs=None)
-        if work.needs is not None:
-            return work
-        if any(value.width > value.lower for value in values):
-            extra += bits + 2 * extra + 8  # a value is small, and we cannot tell how small
-        else:
-            extra += (missing + 1) * 2**attempt
-    return replace(work, needs=math.inf)
+        is_unknown = any(value.width > value.lower for value in values)  # small, but how small?
+        return max(missing, leap) if missing and is_unknown else missing
+
+    return _refined(improve, missing_bits, bits + extra, budget, _ROUNDS)
+
+
+def _refined(
+    improve: Improve,
+    missing_bits: Callable[[list[Interval]], int],
+    bits: int,
+    budget: Budget,
+    rounds: int,
+) -> Work:
+    """The record of the last round, which says what the values need if they fell short."""
+
+    def within_reach(found: tuple[Work, list[Interval]]) -> int:
+        work, values = found
+        return missing_bits(values) if work.needs is None else 0
+
+    stopwatch = Stopwatch()
+    work, values = refined(improve, within_reach, bits, budget, rounds=rounds)
+    if not missing_bits(values):
+        return replace(work, needs=None)
+    if work.needs is None:
+        return replace(work, needs=math.inf if budget.left > 0 else 2 * stopwatch.seconds)
+    return work
 
 
 def _missing_bits(value: Interval, bits: int) -> int:

@@ -19,7 +19,7 @@ Tail: TypeAlias = Callable[[Fraction], Interval]
 _MOST_GUESSES = 60  # the secant method gains digits geometrically, so few are ever needed
 
 
-class LevelSearch:
+class PercentileSearch:
     """Where a tail falls to `chance`. It is known to lie between `low` and `high`."""
 
     def __init__(self, tail: Tail, chance: Fraction, known: Interval) -> None:

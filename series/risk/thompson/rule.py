@@ -1,6 +1,8 @@
 """The risk, f1 and f2 of Thompson sampling. At the prior odds y, always f2 = y·f1."""
 
 import contextlib
+import math
+import operator
 from fractions import Fraction
 
 from keener.exact.numbers.balls import log, precision
@@ -9,27 +11,74 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from ...arms.arm import ArmLaw
 from ...bandit import Bandit
 from ...control.budget import Budget
-from ...control.scheduler import choose
 from ...control.method import Inapplicable
+from ...control.scheduler import MAIN, REQUIRED, ROUGH, Part, Schedule, choose
 from ...control.work import Work
 from ..revealing import until_revealed, when_certain
-from ..threshold_rule import Pulls
+from ..threshold_rule import Risk, ThresholdRule, regret_of
 from .integral import ThompsonIntegral
 from .symbols import Symbols
 
 _NAME = "thompson"
 
+# For the Bayes risk beside that of Thompson sampling, when it was not asked for.
+_BRIEF_SECONDS = 0.5
+_LEAST_SECONDS = 0.12
+_SECONDS_FOR_EACH_PRIOR = 0.02
+
+
+class ThompsonRule:
+    """With its regret. The Bayes risk is far slower, so it gets one short run unless required."""
+
+    def __init__(self, bandit: Bandit, regret_is_required: bool) -> None:
+        self.bandit = bandit
+        self.regret_is_required = regret_is_required
+        self._optimal = ThresholdRule(bandit, None)
+        self._best: tuple[list[Risk], list[Work]] | None = None
+
+    def assess(
+        self, priors: list[Fraction], bits: int, budget: Budget
+    ) -> tuple[list[Risk], list[Work]]:
+        before = budget.left
+        schedule = Schedule(
+            budget, own=REQUIRED, best=REQUIRED if self.regret_is_required else None
+        )
+        own, work = thompson(self.bandit, priors, bits, schedule.time_for("own"))
+        if self.regret_is_required:
+            self._best = self._optimal.assess(priors, bits, schedule.time_for("best"))
+        elif self._best is None:
+            self._best = self._best_briefly(priors, bits, budget, spent=before - budget.left)
+        best, best_work = self._best
+        return list(map(_beside, own, best)), work + best_work
+
+    def _best_briefly(
+        self, priors: list[Fraction], bits: int, budget: Budget, spent: float
+    ) -> tuple[list[Risk], list[Work]]:
+        """It gets what the seconds `spent` on Thompson sampling leave of a brief answer."""
+        brief = _BRIEF_SECONDS + _SECONDS_FOR_EACH_PRIOR * len(priors)
+        optional = Part(most_seconds=max(brief - spent, _LEAST_SECONDS))
+        schedule = Schedule(budget, best=optional, next_round=REQUIRED)
+        best, work = self._optimal.assess(priors, bits, schedule.time_for("best"))
+        return best, [entry.optional() for entry in work]
+
+
+def _beside(own: Risk, best: Risk) -> Risk:
+    """No rule has less than the Bayes risk, so each of the two bounds the other."""
+    risk = own.risk & Interval(best.risk.lower, math.inf)
+    least = best.risk & Interval(Fraction(0), risk.upper)
+    return own._replace(risk=risk, bayes_risk=least, regret=regret_of(risk, least))
+
 
 def thompson(
     bandit: Bandit, priors: list[Fraction], bits: int, budget: Budget
-) -> tuple[list[Pulls], list[Work]]:
+) -> tuple[list[Risk], list[Work]]:
     """At each prior, from one set-up for those up to 1/2 and one for those above."""
     a, b, c1, c2, discount = bandit
     odds = {prior: prior / (1 - prior) for prior in priors if 0 < prior < 1}
     low = [y for y in odds.values() if y <= 1]
     high = [1 / y for y in odds.values() if y > 1]
-    first_share = budget.share(0.5 if high else 1)
-    f1_when_low, low_work = _pulls_of_b(a, b, discount, low, bits, first_share)
+    schedule = Schedule(budget, low=REQUIRED, high=REQUIRED if high else None)
+    f1_when_low, low_work = _pulls_of_b(a, b, discount, low, bits, schedule.time_for("low"))
     # Exchanging the states, and then the arms, turns f2 at y into f1 at 1/y.
     f2_when_high, high_work = _pulls_of_b(b.mirror(), a.mirror(), discount, high, bits, budget)
 
@@ -40,12 +89,12 @@ def thompson(
         f1 = f1_when_low[y] if y <= 1 else f2_when_high[1 / y] / y
         return f1, f1 * y
 
-    def pulls(prior: Fraction) -> Pulls:
+    def risk(prior: Fraction) -> Risk:
         f1, f2 = counts(prior)
-        return Pulls(prior * c1 * f1 + (1 - prior) * c2 * f2, f1, f2)
+        return Risk(prior * c1 * f1 + (1 - prior) * c2 * f2, f1, f2)
 
     work = [entry for entry, used in ((low_work, low), (high_work, high)) if used]
-    return list(map(pulls, priors)), work or [low_work]
+    return list(map(risk, priors)), work or [low_work]
 
 
 def _pulls_of_b(
@@ -59,12 +108,11 @@ def _pulls_of_b(
     methods = []
     with contextlib.suppress(Inapplicable):
         methods.append(ThompsonIntegral(symbols, odds, budget))
-    found = simple_bounds(symbols, odds, bits, budget.share(0.1))
-    runs, needs, stand_in = choose(methods, bits, budget)
-    for run in runs:
-        found = [old & new for old, new in zip(found, run.result, strict=True)]
-    method = runs[-1].method.name if runs else "bounds"
-    return dict(zip(odds, found, strict=True)), Work(_NAME, method, needs=needs, stand_in=stand_in)
+    schedule = Schedule(budget, bounds=ROUGH, integral=MAIN)
+    bounds = simple_bounds(symbols, odds, bits, schedule.time_for("bounds"))
+    choice = choose(methods, bits, schedule.time_for("integral"))
+    found = choice.narrowest(bounds, lambda new, old: list(map(operator.and_, new, old)))
+    return dict(zip(odds, found, strict=True)), choice.work(_NAME)
 
 
 def _closed_forms(

@@ -27,7 +27,7 @@ class Transform(RiskMethod):
     def mesh(self, bits: int) -> Mesh | None:
         """Its error is relative at every prior, so it needs none of the demand's guard."""
         pair = self.pair
-        return mesh_for(bits - pair.demand.guard, pair.demand, pair.gaps, pair.may_meet)
+        return mesh_for(bits - pair.queries.guard, pair.queries, pair.gaps, pair.may_meet)
 
     def cost(self, bits: int) -> float:
         if (mesh := self.mesh(bits)) is None:
@@ -40,7 +40,7 @@ class Transform(RiskMethod):
 
     def cost_afterwards(self, bits: int) -> float:
         mesh = self.mesh(bits)
-        tangents = self.pair.demand.queries / 2  # one serves both ends of an interval
+        tangents = self.pair.queries.number / 2  # one serves both ends of an interval
         return tangents * mesh.size * Price.transform_frequency_query if mesh else 0.0
 
     def working_bits(self, bits: int) -> int:

@@ -51,7 +51,7 @@ def _series(index: Interval) -> arb:
 def _known_atom(pair: Pair, mesh: Mesh, budget: Budget) -> KnownAtom | None:
     """K·ν({0}) ≥ K = 1/(T+w(A)·T−w(B)). It is worth its time only if a prior is near it."""
     reach = sizes.atom_reach(mesh, pair.gaps)
-    if pair.demand.nearest >= reach:
+    if pair.queries.nearest >= reach:
         return None
     bits = max(4, math.ceil(math.log2(8 * sizes.atom_mass(pair.gaps) / mesh.step)))
     mass = Interval.of(1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...arms.arm import ArmLaw
 from ...fourier.prices import seconds_in_balls
-from ..pair import Demand
+from ..pair import Queries
 
 LEAST_PERIOD = 24  # the bound on the other periods of the risk needs it
 SIZE_UNIT = 4096
@@ -45,27 +45,27 @@ def parts(count: int) -> Iterator[slice]:
     return (slice(first, min(first + _PART, count)) for first in range(0, count, _PART))
 
 
-def mesh_for(bits: int, demand: Demand, gaps: list[float], meeting: bool) -> Mesh | None:
+def mesh_for(bits: int, queries: Queries, gaps: list[float], meeting: bool) -> Mesh | None:
     """The least mesh that should give the risks a relative width of 2^−bits, if there is one."""
     goal = min(2.0 ** (1 - max(bits, 0)), 0.1) if bits < _MOST_BITS else 0.0
-    from_rounding = _ROUNDING * _magnification(demand.nearest) + _WEAK_ROUNDING / min(gaps)
+    from_rounding = _ROUNDING * _magnification(queries.nearest) + _WEAK_ROUNDING / min(gaps)
     for size in SIZES:
-        mesh = Mesh(_period(size, demand, gaps), size)
-        if from_rounding + _foreseen_width(mesh, demand, gaps, meeting) <= goal:
+        mesh = Mesh(_period(size, queries, gaps), size)
+        if from_rounding + _foreseen_width(mesh, queries, gaps, meeting) <= goal:
             return mesh
     return None
 
 
-def _foreseen_width(mesh: Mesh, demand: Demand, gaps: list[float], meeting: bool) -> float:
+def _foreseen_width(mesh: Mesh, queries: Queries, gaps: list[float], meeting: bool) -> float:
     """As observed. One hopeless prior must not cost the others their digits."""
     step = mesh.step
-    distance = max(demand.nearest, min(demand.farthest, _FAR))
+    distance = max(queries.nearest, min(queries.farthest, _FAR))
     eta = sum(math.log1p(step / math.sqrt(8 * gap)) for gap in gaps)
     from_the_taper = eta * mesh.width * (_magnification(distance) - 0.9)
-    from_the_slopes = step * min(demand.offset, 1)
+    from_the_slopes = step * min(queries.offset, 1)
     from_shared_atoms = 0.0
     if meeting:
-        from_shared_atoms = atom_mass(gaps) * step / 16 * (step / max(demand.nearest, step)) ** 2
+        from_shared_atoms = atom_mass(gaps) * step / 16 * (step / max(queries.nearest, step)) ** 2
     return mesh.width + from_the_taper + from_the_slopes + from_shared_atoms
 
 
@@ -75,11 +75,11 @@ def _magnification(distance: float) -> float:
     return math.exp(half) / (1 + half)
 
 
-def _period(size: int, demand: Demand, gaps: list[float]) -> int:
+def _period(size: int, queries: Queries, gaps: list[float]) -> int:
     """Long enough for the aliasing to be a small part of the width at the farthest prior."""
     masses = max(200.0, -16 * sum(map(math.log, gaps)))
     at_the_threshold = 2.04 * math.log(masses / Mesh(60, size).width)
-    return max(LEAST_PERIOD, math.ceil(at_the_threshold + 2 * min(demand.farthest, _FARTHEST)))
+    return max(LEAST_PERIOD, math.ceil(at_the_threshold + 2 * min(queries.farthest, _FARTHEST)))
 
 
 def tolerance(mesh: Mesh) -> float:

@@ -13,8 +13,8 @@ import keener
 from keener.exact.numbers.locks import cached_property
 from keener.series.arms.information import chernoff_information, kullback_leibler
 from keener.series.control.budget import Budget, OutOfTime, Rounds
-from keener.series.control.scheduler import choose
 from keener.series.control.method import Method
+from keener.series.control.scheduler import MAIN, OPTIONAL, REQUIRED, Schedule, choose, refined
 from keener.series.index import METHODS
 
 LIMITS = [0.2 * 1.15**k for k in range(42)]
@@ -112,7 +112,7 @@ def test_a_coarse_clock_costs_few_bits(coarse_clock, error, phase):
 
 
 @pytest.mark.parametrize("phase", [0, 0.99])
-def test_a_round_shorter_than_a_tick_sets_the_pace(coarse_clock, phase):
+def test_a_round_shorter_than_a_tick_sets_the_speed(coarse_clock, phase):
     coarse_clock.now = phase / 64
     rounds = Rounds(Budget(10))
     with rounds.timed(0.001):
@@ -139,7 +139,7 @@ def test_wrong_estimates_do_not_decide_whether_the_goal_is_met(clock, first_erro
 
 @pytest.mark.parametrize("error", [1, 4, 20])
 def test_the_method_does_not_depend_on_the_clock(clock, error):
-    """On a slower machine, the turn of an anytime method ends after the same work."""
+    """On a slower machine, the quota of an anytime method ends after the same work."""
     for goal, expected in ((20, "crawler"), (40, "sure")):
         names = set()
         for limit in LIMITS:
@@ -219,17 +219,41 @@ def test_a_method_that_is_far_too_slow_costs_little(clock):
     assert bits_of(choose([hopeless, Model("m", clock, cubic)], 120, Budget(1))) >= alone - 1
 
 
-def test_pilots_add_little(clock):
+def test_trials_add_little(clock):
     choose([Model("m", clock, cubic)], 300, Budget(60))
     assert cubic(300) < clock.now < 1.2 * cubic(300)
 
 
-def test_a_brief_run_has_no_pilot(clock):
-    choose([Model("m", clock, cubic)], 70, Budget(30))
-    assert clock.now == cubic(70)
+def test_a_brief_run_has_no_trial(clock):
+    choose([Model("m", clock, cubic)], 50, Budget(30))
+    assert clock.now == cubic(50)
 
 
-def test_a_run_that_was_thought_brief_and_is_stopped_is_made_again(clock):
+def test_a_first_run_that_overruns_leaves_time_for_another_method(clock):
+    stuck = Model("stuck", clock, lambda bits: 10.0, error=20)
+    rough = Model("rough", clock, lambda bits: 0.001 if bits <= 10 else math.inf)
+    assert bits_of(choose([stuck, rough], 50, Budget(1))) == 10
+
+
+def test_a_part_gets_its_share_of_what_the_earlier_ones_left(clock):
+    schedule = Schedule(Budget(40), a=REQUIRED, absent=None, b=MAIN, c=OPTIONAL)
+    assert schedule.time_for("a").left == 8
+    clock.now += 4
+    assert schedule.time_for("b").left == 27
+    assert schedule.time_for("c").left == 3
+
+
+def test_the_bits_rise_until_none_are_missing_or_the_time_is_up(clock):
+    def compute(bits):
+        clock.now += 1
+        return bits
+
+    assert refined(compute, lambda bits: int(bits < 30), 10, Budget(60)) == 10 + 4 + 8 + 16
+    assert refined(compute, lambda bits: 1, 10, Budget(1.5)) == 10 + 4
+    assert refined(compute, lambda bits: 1, 10, Budget(60), rounds=3) == 10 + 4 + 8
+
+
+def test_a_run_that_was_thought_brief_still_reaches_the_goal(clock):
     choice = choose([Model("m", clock, cubic, error=30)], 200, Budget(30))
     assert (bits_of(choice), choice.stand_in) == (200, False)
     assert clock.now < 1.5 * cubic(200)
