@@ -24,14 +24,14 @@ from .work import Work
 class Part(NamedTuple):
     """A part's claim on the time, against those of the parts that follow it."""
 
-    weight: int = 1
+    weight: float = 1
     most_seconds: float = math.inf
 
 
 REQUIRED = Part()
 MAIN = Part(weight=3)  # required, and the slowest by far
 OPTIONAL = Part(most_seconds=3.0)  # a value that nobody asked for
-ROUGH = Part(most_seconds=0.5)  # a first look, which a later part needs few digits of
+ROUGH = Part(weight=1.5, most_seconds=0.5)  # a first look, for a later part that needs few digits
 
 
 class Schedule:
@@ -285,10 +285,15 @@ class _Chooser(Generic[Result]):
     def _run(
         self, candidate: _Candidate[Result], bits: int, quota: float = math.inf
     ) -> Run[Result] | None:
+        """A run that should be short gets half the time, so that its overrun leaves some."""
+        is_short = candidate.forecast(bits) < self.budget.left / _GROWTH
+        keeps_its_gains = candidate.method.anytime and bits == self.goal
+        if not (self.runs or is_short or keeps_its_gains):
+            self._run_fallback(candidate.forecast(bits) / _GROWTH)
         before = self.budget.left
         if bits < self.goal:
             quota = 2 * candidate.estimate(bits)  # a trial is meant to be cheap
-        budget = Budget(before * self._allowance(candidate, bits), quota)
+        budget = Budget(before / 2 if is_short and not keeps_its_gains else before, quota)
         if run := candidate.run(bits, budget):
             self.runs.append(run)
             if run.bits < bits and budget.quota >= 0:  # an anytime method has done all it can
@@ -296,13 +301,12 @@ class _Chooser(Generic[Result]):
                 candidate.stalled = self._has_time_to_spare(before)
         return run
 
-    def _allowance(self, candidate: _Candidate[Result], bits: int) -> float:
-        """The part of the time left after which a run is stopped, so that another can follow."""
-        if candidate.method.anytime and bits == self.goal:
-            return 1.0  # it keeps what it has found
-        if candidate.forecast(bits) < self.budget.left / _GROWTH:
-            return 0.5
-        return 1.0 if self.runs or len(self.candidates) == 1 else 0.9
+    def _run_fallback(self, seconds: float) -> None:
+        """Get some result within these seconds, before a first run that may take all the time."""
+        cheapest = min(self.candidates, key=lambda candidate: candidate.cost(1))
+        bits = 0 if cheapest.tried else cheapest.shortest_run()
+        if bits and cheapest.fits(bits, seconds):
+            self._run(cheapest, bits)
 
     def _room(self, candidate: _Candidate[Result]) -> float:
         """The seconds to plan a run for. One that cannot be stopped needs a wider margin."""

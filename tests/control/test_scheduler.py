@@ -229,7 +229,7 @@ def test_a_brief_run_has_no_trial(clock):
     assert clock.now == cubic(50)
 
 
-def test_a_first_run_that_overruns_leaves_time_for_another_method(clock):
+def test_a_slow_machine_gets_an_answer_though_the_first_method_overruns(clock):
     stuck = Model("stuck", clock, lambda bits: 10.0, error=20)
     rough = Model("rough", clock, lambda bits: 0.001 if bits <= 10 else math.inf)
     assert bits_of(choose([stuck, rough], 50, Budget(1))) == 10
