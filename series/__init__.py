@@ -1,1 +1,1 @@
-"""From a walk to an interval: the methods, their bounds and the chooser."""
+"""From a walk to an interval: the methods, their bounds and the scheduler."""

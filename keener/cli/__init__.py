@@ -10,7 +10,7 @@ from keener.cli.arguments import vet, with_laws_guarded
 from keener.cli.commands import keener
 from keener.cli.output import BAD_INPUT, DONE, clear_progress, report_failure, show_progress
 from keener.exact.numbers.locks import imported
-from keener.series.control.progress import observer
+from keener.series.control.method import observer
 
 _COMPLETE = "_KEENER_COMPLETE"
 

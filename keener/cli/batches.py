@@ -30,7 +30,7 @@ from keener.formats.objects import axis_values, grid
 from keener.formats.sheet import sheet_of
 from keener.formats.writing import is_stream
 from keener.quantities.catalogue import OUTPUTS
-from keener.series.control.progress import observer
+from keener.series.control.method import observer
 from keener.tables import table as tables
 from keener.tables.entries import BAD, OK
 from keener.tables.journal import may_be_journal

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
 
 from flint import acb, arb
 
@@ -10,8 +9,8 @@ from keener.exact.numbers.balls import precision, up_to
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..control.budget import Budget, OutOfTime
-from ..numerics.convex import minimiser_brackets
 from ..control.scheduler import doubling_bits
+from ..numerics.convex import minimiser_brackets
 from .arm import ArmLaw
 
 

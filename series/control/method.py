@@ -1,15 +1,16 @@
-"""What a method is: hypotheses, a cost and a run."""
+"""What a method is: hypotheses, a cost and a run, which is announced and kept on one thread."""
 
 import contextlib
+import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
 from keener.exact.numbers.balls import precision
+from keener.exact.numbers.locks import imported
 
-from .blas import one_thread
 from .budget import Budget
-from .progress import announce
 
 Result = TypeVar("Result")
 
@@ -69,3 +70,26 @@ def meeting_hypotheses(kinds: Iterable[type[Kind]], subject: object) -> Iterator
     for kind in kinds:
         with contextlib.suppress(Inapplicable):
             yield kind(subject)  # type: ignore[call-arg]
+
+
+def one_thread(library: str | None) -> contextlib.AbstractContextManager[object]:
+    """Our products are too small to share, and a budget does not see other threads' time."""
+    if library != "numpy":
+        return contextlib.nullcontext()
+    limit: contextlib.AbstractContextManager[object] = _pools().limit(limits=1, user_api="blas")
+    return limit
+
+
+@functools.cache
+def _pools() -> Any:
+    imported("numpy")  # the controller sees only what is loaded
+    return imported("threadpoolctl:ThreadpoolController")()
+
+
+# Given a method's name and the bits that it runs to.
+observer: ContextVar[Callable[[str, int], None] | None] = ContextVar("observer", default=None)
+
+
+def announce(method: str, bits: int) -> None:
+    if watcher := observer.get():
+        watcher(method, bits)

@@ -304,8 +304,8 @@ class _Chooser(Generic[Result]):
     def _run_fallback(self, seconds: float) -> None:
         """Get some result within these seconds, before a first run that may take all the time."""
         cheapest = min(self.candidates, key=lambda candidate: candidate.cost(1))
-        bits = 0 if cheapest.tried else cheapest.shortest_run()
-        if bits and cheapest.fits(bits, seconds):
+        bits = max(cheapest.shortest_run(), cheapest.most_bits(seconds / _GROWTH))
+        if bits and not cheapest.tried and cheapest.fits(bits, seconds):
             self._run(cheapest, bits)
 
     def _room(self, candidate: _Candidate[Result]) -> float:

@@ -25,7 +25,7 @@ _HOMES = {
 
 
 class LazyMethods(Mapping[str, type[SumMethod]]):
-    """Each is loaded when it is asked for, and the chooser stops asking at a quick one."""
+    """Each is loaded when it is asked for, and the scheduler stops asking at a quick one."""
 
     def __getitem__(self, name: str) -> type[SumMethod]:
         method: type[SumMethod] = imported(f"{__name__}.{_HOMES[name]}")

@@ -1,4 +1,4 @@
-"""The methods that apply to a series, and the sums that the chooser gets from them."""
+"""The methods that apply to a series, and the sums that the scheduler gets from them."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -8,7 +8,7 @@ from flint import arb
 from keener.exact.numbers.balls import ball, error_term, log, precision, up_to
 from keener.exact.numbers.interval import UNIT, Interval
 
-from ...control.blas import one_thread
+from ...control.method import one_thread
 from ..pair import UNKNOWN_TANGENT, CostTangent, LeastCost
 from .brackets import CosineSums, Integrals
 from .chords import Knot, supporting_line
