@@ -72,6 +72,11 @@ def test_a_negative_binomial_of_one_success_is_geometric():
     assert_agree(found, keener.index(keener.Geometric(0.031, 0.03), digits=30), 1e-32)
 
 
+@pytest.mark.parametrize("arm", [("1e-18", "2e-18", 0.5), (0.5, 0.9, "1e20"), (0.5, "1e-20", 0.01)])
+def test_a_negative_binomial_with_a_vast_mean_gets_its_index(arm):
+    assert keener.index(keener.NegativeBinomial(*arm), digits=3).digits >= 3
+
+
 def test_the_manual_shows_the_file_of_a_family():
     source = (ROOT / "keener/model/families/negbin.py").read_text(encoding="utf-8")
     assert source in (ROOT / "docs/architecture.md").read_text(encoding="utf-8")

@@ -36,7 +36,8 @@ def window(count: Count, slope: Fraction, bits: int) -> range:
 
 def window_bytes(count: Count, slope: Fraction, bits: int, working: int) -> int:
     """At least the memory of the `Increments` to `bits`, at a `working` precision."""
-    return len(_with_least_rise(_widest_bulk(count, bits), slope)) * ball_bytes(working)
+    values = _with_least_rise(_widest_bulk(count, bits), slope)
+    return (values.stop - values.start) * ball_bytes(working)  # len() fails past 2^63
 
 
 def _widest_bulk(count: Count, bits: int) -> range:
