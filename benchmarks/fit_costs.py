@@ -38,7 +38,7 @@ from keener.series.control.prices import IMPORT_SECONDS, Price
 from keener.series.factor.wiener_hopf import FactorCones, FactorContour
 from keener.series.index import METHODS
 from keener.series.index.sandwich import BITS
-from keener.series.index.sandwich.levels import Level, bracket
+from keener.series.index.sandwich.periods import Integral, bracket
 from keener.series.index.sandwich.spectrum import HEAD_COLUMNS, Spectrum
 from keener.series.index.spitzer import Series
 from keener.series.laws.law import StepLaw
@@ -71,7 +71,7 @@ def random_lattice(reach):
 
 
 class SandwichRound(Method):
-    """One level of the sandwich, which is longer for more `bits`."""
+    """One integral of the sandwich, which is longer for more `bits`."""
 
     name = "round"
     library = "numpy"
@@ -81,18 +81,20 @@ class SandwichRound(Method):
         with precision(BITS):
             self.spectrum = Spectrum(walk, ONE, arb(0))
 
-    def level(self, bits):
-        return Level(Fraction(64), 1, HEAD_COLUMNS * bits, self.rows * bits)
+    def integral(self, bits):
+        return Integral(Fraction(64), 1, HEAD_COLUMNS * bits, self.rows * bits)
 
     def cost(self, bits):
-        level = self.level(bits)
-        return IMPORT_SECONDS["numpy"] + self.spectrum.seconds(level.frequencies.pairs, level.head)
+        integral = self.integral(bits)
+        return IMPORT_SECONDS["numpy"] + self.spectrum.seconds(
+            integral.frequencies.pairs, integral.head
+        )
 
     def working_bits(self, bits):
         return BITS
 
     def _run(self, bits, budget):
-        return bracket(self.spectrum, self.level(bits), budget)
+        return bracket(self.spectrum, self.integral(bits), budget)
 
 
 def contours():

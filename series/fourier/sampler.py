@@ -15,13 +15,52 @@ from keener.exact.numbers.balls import ball, error_term, precision
 from ..arms.arm import ArmLaw
 from ..numerics import doubles
 from ..numerics.discs import Discs
-from ..numerics.doubles import UNIT, Complexes, Floats, Integers
+from ..numerics.doubles import UNIT, Floats, Integers
 from .formula import BALL_COLUMNS, COLUMNS, Formula, Rounded, Waves, formula_for
 
 MOST_INDEX = doubles.MOST_MULTIPLE // 2 - COLUMNS
-RESOLVED = 0.005  # the largest relative error of 1 − βφ that gives a logarithm
 
-_LEAST_GAP = 2.0**-60  # the real part of 1 − βφ is raised to this
+_RESOLVED = 0.005  # the largest relative error of 1 − βφ that gives a logarithm
+_LEAST_GAP = 2.0**-60
+
+
+class Logarithms:
+    """L = −log(1 − βφ) in doubles. The computed Re(1 − βφ) is first raised to `least_gap`.
+
+    That is at most the true one, or else 2^−60.
+    """
+
+    def __init__(self, samples: Discs, least_gap: float = _LEAST_GAP) -> None:
+        self.samples = samples
+        self._gap = np.maximum(1 - samples.mid.real, least_gap)
+        self.square = self._gap * self._gap + samples.mid.imag * samples.mid.imag  # |1 − βφ|²
+
+    def real(self) -> Floats:
+        return doubles.log(self.square) * -0.5
+
+    def imag(self) -> Floats:
+        return doubles.arg(self._gap, self.samples.mid.imag.copy())
+
+    def inherited(self) -> Floats:
+        """How far the errors of βφ move L. Infinite where doubles cannot tell 1 − βφ from zero."""
+        return self._inherited(self.square)
+
+    def most_inherited(self) -> float:
+        """The largest of those."""
+        share_a_radius = np.ndim(self.samples.rad) == 0
+        return float(self._inherited(self.square.min() if share_a_radius else self.square).max())
+
+    def discs(self) -> Discs:
+        """L, with its rounding too."""
+        mid = np.empty_like(self.samples.mid)
+        mid.real = real = self.real()
+        mid.imag = imag = self.imag()
+        rounding = error_term(UNIT * (8 + 9 * np.abs(real) + 21 * np.abs(imag)))
+        return Discs(mid, self.inherited() + rounding)
+
+    def _inherited(self, square: Floats) -> Floats:
+        relative = (self.samples.rad + _LEAST_GAP) / np.sqrt(square)
+        return error_term(np.where(relative < _RESOLVED, 1.01 * relative, np.inf))
 
 
 class Sampler:
@@ -66,21 +105,9 @@ class Sampler:
         with np.errstate(all="ignore"):  # a sample that overflows gets the whole unit disc
             return self._formula.rows(2 * firsts + int(half))
 
-    def logarithms(self, first: int, count: int, half: bool = False) -> tuple[Complexes, Floats]:
-        """L and its errors, which are infinite where doubles cannot tell 1 − βφ from zero."""
-        samples = self.at(first, count, half)
-        real = np.maximum(1 - samples.mid.real, _LEAST_GAP)
-        imag = samples.mid.imag.copy()
-        square = real * real + imag * imag
-        size = doubles.log(square) * -0.5
-        angle = doubles.arg(real, imag)
-        relative = (samples.rad + _LEAST_GAP) / np.sqrt(square)
-        from_the_transform = error_term(np.where(relative < RESOLVED, 1.01 * relative, np.inf))
-        rounding = error_term(UNIT * (8 + 9 * np.abs(size) + 21 * np.abs(angle)))
-        values = np.empty(count, dtype=np.complex128)
-        values.real = size
-        values.imag = angle
-        return values, from_the_transform + rounding
+    def logarithms(self, first: int, count: int, half: bool = False) -> Discs:
+        """L for first ≤ j < first + count."""
+        return Logarithms(self.at(first, count, half)).discs()
 
     def ball(self, j: int, half: bool = False) -> acb:
         """One sample of β·φ."""

@@ -1,4 +1,4 @@
-"""Closed forms: walks that move one way only, and exponential observations."""
+"""Closed forms: arms that move one way only, and exponential observations."""
 
 from flint import arb, ctx
 

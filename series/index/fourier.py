@@ -1,4 +1,4 @@
-"""A smoothed walk, whose Fourier integral decays like a Gaussian; see docs/methods/smoothing.md."""
+"""A smoothed arm, whose Fourier integral decays like a Gaussian; see docs/methods/smoothing.md."""
 
 import math
 from dataclasses import replace
@@ -11,7 +11,7 @@ from keener.exact.numbers.balls import ball, error_term, inverse_expm1, precisio
 from ..control.budget import Budget
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
-from ..fourier.aliasing import aliasing, long_period
+from ..fourier.kink import aliasing, long_period
 from .spitzer import Series, SumMethod, Sums
 
 

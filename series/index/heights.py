@@ -1,22 +1,21 @@
-"""The strict ladder heights of a lattice walk under θ1, and their renewal measures."""
+"""The strict ladder heights of a lattice arm under θ1, and their renewal measures."""
 
 import contextlib
 import math
-import operator
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import arb
 
 from keener.exact.laws.lattice import LatticeLaw
-from keener.exact.numbers.balls import ball, precision, total
+from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..arms.arm import ArmLaw
 from ..control.budget import MAX_BYTES, Budget, OutOfTime
 from ..control.strides import strides
 from ..control.work import Work
+from ..numerics.power_series import renewal_masses
 from .roots import Factorisation, roots_cost
 from .spitzer import Series
 
@@ -37,7 +36,7 @@ class Heights(NamedTuple):
 def heights(
     arm: ArmLaw, law: LatticeLaw, discount: Fraction, count: int, bits: int, budget: Budget
 ) -> tuple[Heights, Work]:
-    """`law` is the walk's lattice law, and `count` the number of renewal masses."""
+    """`law` is the arm's lattice law, and `count` the number of renewal masses."""
     if law.is_wide:
         raise law.refusal()
     guard = Series(arm, discount).guard + law.span
@@ -54,15 +53,6 @@ def heights(
     unknown = ([NONNEGATIVE] * size for size in (law.span - law.depth, law.depth, count, count))
     needs = math.inf if short_of_memory else seconds
     return Heights(spacing, *unknown), Work("heights", "roots", needs=needs)
-
-
-def renewal_masses(heights: Sequence[arb], count: int, budget: Budget) -> list[arb]:
-    """U(0), …, U(count − 1) for the masses of the heights 1, 2, …"""
-    masses = [arb(1)]
-    for stride in strides(range(1, count), budget, operations=len(heights)):
-        for _ in stride:
-            masses.append(total(map(operator.mul, heights, reversed(masses))))
-    return masses
 
 
 def _listed(
@@ -83,7 +73,7 @@ def _moves_both_ways(law: LatticeLaw, discount: Fraction) -> bool:
 
 
 def _height_masses(law: LatticeLaw, discount: Fraction) -> tuple[list[arb], list[arb]]:
-    """Ascending and descending. If the walk moves one way, its first move is its ladder height."""
+    """Ascending and descending. If the arm moves one way, its first move is its ladder height."""
     if _moves_both_ways(law, discount):
         factorisation = Factorisation.of(law, discount)
         return factorisation.ascending_heights(), factorisation.descending_heights()

@@ -1,6 +1,7 @@
 """Normal observations: mₙ = erfc(y√n) with y = d/√8. See docs/methods/continuous.md."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 from flint import arb
@@ -12,7 +13,8 @@ from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
 from ..control.strides import ball_bytes
 from .spitzer import Halves, Series, SumMethod, Sums
-from .zeta_values import zeta_at_half_integers
+
+_BITS_PER_TERM = math.log2(3 + math.sqrt(8))
 
 
 class NormalMethod(SumMethod):
@@ -109,3 +111,45 @@ def _zeta_series(zetas: list[arb], y: arb, rate: arb, budget: Budget) -> arb:
         sign = 1 if k % 4 < 2 else -1
         total += sign * factor * zetas[k] * integral
     return total
+
+
+def zeta_at_half_integers(count: int, bits: int, budget: Budget) -> list[arb]:
+    """ζ(k + 1/2) for k < count, each to about 2^−bits, in short steps and little memory.
+
+    Arb's ζ takes minutes and gigabytes for very many digits, and cannot be interrupted.
+    """
+    terms = int(bits / _BITS_PER_TERM) + 3
+    with precision(bits + 2 * terms.bit_length() + 16):
+        return _accelerated(count, terms, budget)
+
+
+def _accelerated(count: int, terms: int, budget: Budget) -> list[arb]:
+    """η(s) = Σ (−1)^(j−1)·j^−s = (1 − 2^(1−s))·ζ(s) is within 1/Tₙ(3) of Σ_{j≤n} wⱼ·j^−s."""
+    etas = [arb(0)] * count
+    for j, weight in enumerate(_weights(terms), 1):
+        budget.check()
+        term = weight * arb(j).rsqrt()
+        for k in range(count):
+            etas[k] += term
+            term /= j
+    acceleration_error = error_term(1 / _chebyshev_at_three(terms))
+    root_two = arb(2).sqrt()
+    for k in range(count):
+        budget.check()
+        etas[k] = (etas[k] + within(acceleration_error)) / (1 - root_two / 2**k)
+    return etas
+
+
+def _weights(terms: int) -> Iterator[arb]:
+    """The coefficients of (1 − P(x)/P(−1))/(1 + x), for P(x) = Tₙ(1 − 2x)."""
+    coefficient = 1 / _chebyshev_at_three(terms)  # of x^j in P(x)/P(−1)
+    weight = arb(-1)
+    for j in range(terms):
+        weight = -coefficient - weight
+        yield weight
+        coefficient = coefficient * (2 * (j + terms) * (j - terms)) / ((2 * j + 1) * (j + 1))
+
+
+def _chebyshev_at_three(degree: int) -> arb:
+    power = (3 + arb(8).sqrt()) ** degree
+    return (power + 1 / power) / 2

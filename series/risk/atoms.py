@@ -84,7 +84,7 @@ class AtomLists(RiskMethod):
         return shares
 
     def _scale(self, bits: int) -> Scale:
-        """Keys for the steps of both walks."""
+        """Keys for the steps of both arms."""
         finite = [a.ratio for law in self.laws if isinstance(law, FiniteLaw) for a in law.atoms]
         ratios = [law.ratio for law in self.laws if isinstance(law, LatticeLaw)]
         rational = [ratio.rational for ratio in ratios if ratio.rational]

@@ -110,7 +110,7 @@ class CommonLattice(RiskMethod):
         working = min(bits + self.guard, self._most_bits())
         with precision(working):
             ratio = self.ratio.ball()
-            # Under θ1 of the mirrored walk, A's depths have the masses aⱼ·rʲ.
+            # Under θ1 of the mirrored arm, A's depths have the masses aⱼ·rʲ.
             tilted_a = self._heights(self.laws[0], self.strides[0], budget)
             b = self._heights(self.laws[1], self.strides[1], budget)
             a = [mass / ratio**j for j, mass in enumerate(tilted_a, 1)]

@@ -29,7 +29,7 @@ _SPARE_NATS = 15
 
 
 class CauchyIntegral:
-    """L and Λ of one walk."""
+    """L and Λ of one arm."""
 
     def __init__(self, variance: Fraction, discount: Fraction, nats: float, budget: Budget) -> None:
         self.variance = ball(variance)
@@ -109,7 +109,7 @@ class Inversion:
     """Φ − 1 at the nodes of the contour, for u ≥ 0 and, with the arms exchanged, for u < 0."""
 
     def __init__(self, integrals: list[CauchyIntegral | None], nats: float, budget: Budget) -> None:
-        """A singular walk has no integral: its L and Λ are 0."""
+        """A singular arm has no integral: its L and Λ are 0."""
         step = _step(_OUTER_STRIP, nats)
         count = min(_outer_nodes(nats), _most_nodes())
         self.zetas: list[acb] = []

@@ -16,8 +16,8 @@ from keener.exact.numbers.balls import error_term, floor, total
 from ..arms.listed import tilted_mass
 from ..control.budget import MAX_BYTES, Budget
 from ..control.strides import batches
-from ..index.heights import renewal_masses
 from ..index.roots import Factorisation
+from ..numerics.power_series import renewal_masses
 from .keys import Scale, nearest
 
 _LIGHT = 2**32  # a state of at most so many units is dropped

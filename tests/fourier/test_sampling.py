@@ -21,7 +21,7 @@ from keener.series.control.method import Inapplicable
 from keener.series.fourier import formula
 from keener.series.fourier.sampler import MOST_INDEX, Sampler
 from keener.series.index import METHODS
-from keener.series.index.sandwich import levels
+from keener.series.index.sandwich import periods
 from keener.series.index.sandwich.spectrum import Frequencies, Spectrum
 from keener.series.index.sandwich.ties import tie_mass
 from keener.series.index.spitzer import Series
@@ -117,7 +117,8 @@ def checked(walk, discount, period, first, half, stride=5):
     sampler = Sampler(walk, discount, period)
     discs = sampler.at(first, 512, half)
     values, errors = np.broadcast_arrays(discs.mid, discs.rad)
-    logarithms, log_errors = sampler.logarithms(first, 512, half)
+    found = sampler.logarithms(first, 512, half)
+    logarithms, log_errors = found.mid, found.rad
     assert np.isfinite(logarithms).all()
     assert (log_errors > 0).all()
     share = 0
@@ -279,7 +280,7 @@ def test_steep_factors_pay_for_the_slack_of_an_angle_that_winds():
 
 def test_a_sample_that_doubles_cannot_resolve_is_redone_in_balls():
     sampler = Sampler(EXTREME["faint"], ONE, 60)
-    assert sampler.logarithms(0, 256)[1][0] == math.inf
+    assert sampler.logarithms(0, 256).rad[0] == math.inf
     assert sampler.logarithm_ball(0).rad() < 1e-20
     assert float(sampler.logarithm_ball(0).real) == pytest.approx(-math.log(5e-21))
 
@@ -332,7 +333,7 @@ def test_a_family_with_only_a_transform_gets_its_index_and_keeps_its_ties():
     assert METHODS["sandwich"](Series(Opaque(walk), ONE)).cost(20) < 20
     with precision(128):
         spectrum = Spectrum(Opaque(walk), ONE, arb(0))
-        found = levels.bracket(spectrum, levels.Level(Fraction(64), 1, 16, 4), Budget(60))
+        found = periods.bracket(spectrum, periods.Integral(Fraction(64), 1, 16, 4), Budget(60))
         assert_agree(found.value, truth.total, Fraction(1, 20))
         assert tie_mass(Opaque(walk), ONE, 40, Budget(60)) == (0, True)
 

@@ -16,14 +16,14 @@ from keener.exact.numbers.balls import ball, precision
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.strides import strides
 from keener.series.factor import path
-from keener.series.fourier.aliasing import aliasing
+from keener.series.fourier.kink import aliasing
 from keener.series.index import METHODS, direct, heights
 from keener.series.index.counts import stepwise as walk
 from keener.series.index.counts.increments import Increments
 from keener.series.index.counts.stepwise import step_by_step
+from keener.series.index.normal import zeta_at_half_integers
 from keener.series.index.spitzer import Series
 from keener.series.index.squeeze import crude_sums
-from keener.series.index.zeta_values import zeta_at_half_integers
 from keener.series.laws.count import Count
 from keener.series.numerics.quadrature import integrate
 

@@ -14,8 +14,8 @@ from keener import Categorical
 from keener.exact.numbers.balls import precision
 from keener.series.control.budget import Budget
 from keener.series.index import types
-from keener.series.index.sandwich import halves, levels
-from keener.series.index.sandwich.spectrum import Frequencies, Spectrum
+from keener.series.index.sandwich import halves, periods
+from keener.series.index.sandwich.spectrum import ROWS, Frequencies, Spectrum
 from keener.series.index.sandwich.ties import tie_mass
 from keener.series.numerics import doubles
 
@@ -56,11 +56,11 @@ def test_samples_in_doubles_are_within_their_bound(arm, removed):
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_the_rounding_of_a_level_covers_the_same_sums_in_balls(sign):
+def test_the_rounding_of_an_integral_covers_the_same_sums_in_balls(sign):
     with precision(128):
         spectrum = Spectrum(THREE.law, Fraction(1), arb(0))
         doubles, balls = (
-            levels.bracket(spectrum, levels.Level(Fraction(64), sign, head, rows), Budget(60))
+            periods.bracket(spectrum, periods.Integral(Fraction(64), sign, head, rows), Budget(60))
             for head, rows in ((16, 8), (16 + 8 * 256, 0))
         )
         assert balls.rounding == 0 < doubles.rounding < 1e-10
@@ -71,7 +71,7 @@ def test_the_rounding_of_a_level_covers_the_same_sums_in_balls(sign):
 @pytest.mark.parametrize("period", [8, 12])
 def test_aliasing_covers_a_short_period(period, monkeypatch):
     truth = sums(THREE, "types", 40, halves=True)
-    monkeypatch.setattr(levels, "long_period", lambda *_: Fraction(period))
+    monkeypatch.setattr(periods, "long_period", lambda *_: Fraction(period))
     assert interval(truth.total) in interval(sums(THREE, "sandwich", 20).total)
     with precision(128):
         found = halves.bracket(
@@ -121,7 +121,7 @@ def test_the_sandwich_pays_for_the_error_of_its_samples(monkeypatch):
     monkeypatch.setattr(Spectrum, "blocks", spoilt)
     with precision(128):
         spectrum, period = Spectrum(THREE.law, Fraction(1), arb(0)), Fraction(64)
-        whole = levels.bracket(spectrum, levels.Level(period, 1, 16, 256), Budget(60)).value
+        whole = periods.bracket(spectrum, periods.Integral(period, 1, 16, 256), Budget(60)).value
         found = halves.bracket(spectrum, Frequencies(period, 2**16), Budget(60))
     assert interval(truth.total) in interval(whole)
     assert interval(truth.halves.below) in interval(found.below)
@@ -140,7 +140,7 @@ def test_the_half_series_cover_ties_that_were_not_removed():
 
 def test_the_half_series_pay_for_the_error_of_their_arguments(monkeypatch):
     truth, honest, arg = sums(THREE, "types", 40, halves=True), Spectrum.blocks, doubles.arg
-    turn = np.array([0.01, -0.01]).reshape(2, 1, 1)
+    turn = np.repeat([0.01, -0.01], ROWS).reshape(-1, 1)
     monkeypatch.setattr(doubles, "arg", lambda x, y: arg(x, y) + turn)
     monkeypatch.setattr(
         Spectrum, "blocks", lambda *a: (b._replace(error=arb(0.011)) for b in honest(*a))

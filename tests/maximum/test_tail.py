@@ -19,12 +19,11 @@ from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail import Answers, percentiles, tail, trapezoid
 from keener.series.maximum.tail.cramer import CramerResidue, far_line, line_integral
 from keener.series.maximum.tail.erlang import ErlangFormula
-from keener.series.maximum.tail.lattice import CircleMasses, ContourMasses, LongSteps
+from keener.series.maximum.tail.lattice import CircleMasses, ContourMasses, LongSteps, RootMasses
 from keener.series.maximum.tail.lines import TrapezoidGrid, TwoLines
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.maximum.tail.phases import RisingPhases
 from keener.series.maximum.tail.renewal import RenewalTable
-from keener.series.maximum.tail.roots import RootMasses
 from keener.series.maximum.tail.search import PercentileSearch
 from keener.series.maximum.tail.trapezoid import TrapezoidCurve, TrapezoidSums
 

@@ -30,7 +30,8 @@ from keener.series.index.value import index
 from keener.series.risk import choosing
 from keener.series.risk.pair import Pair, Queries
 from keener.series.risk.threshold_rule import ThresholdRule
-from keener.series.risk.transform import Transform, assembly
+from keener.series.risk.transform import Transform
+from keener.series.risk.transform import curve as transform_curve
 from keener.series.risk.transform.sizes import Mesh
 
 WEAK = Problem(Bernoulli(0.030, 0.031), Bernoulli(0.052, 0.050))
@@ -168,9 +169,9 @@ def test_a_failure_of_doubles_leaves_the_bounds(monkeypatch):
     logarithms = Sampler.logarithms
 
     def spoilt(*arguments):
-        values, errors = logarithms(*arguments)
-        values[7] = math.nan
-        return values, errors
+        found = logarithms(*arguments)
+        found.mid[7] = math.nan
+        return found
 
     monkeypatch.setattr(Sampler, "logarithms", spoilt)
     ((found,), work) = ThresholdRule(WEAK.bandit, None).assess([Fraction(1, 2)], 20, Budget(20))
@@ -181,17 +182,17 @@ def test_a_failure_of_doubles_leaves_the_bounds(monkeypatch):
 @pytest.mark.parametrize("mesh", [Mesh(23, 4096), Mesh(30, 2048)])
 def test_a_mesh_outside_the_proofs_is_refused(mesh):
     with pytest.raises(ValueError, match="do not hold"):
-        assembly.least_cost(pair_of(EVERYDAY.A, EVERYDAY.B, Fraction(1)), mesh, Budget(60))
+        transform_curve.least_cost(pair_of(EVERYDAY.A, EVERYDAY.B, Fraction(1)), mesh, Budget(60))
 
 
 def test_a_set_up_serves_until_it_can_be_bettered(monkeypatch):
-    sizes, least_cost = [], assembly.least_cost
+    sizes, least_cost = [], transform_curve.least_cost
 
     def counted(pair, mesh, budget):
         sizes.append(mesh.size)
         return least_cost(pair, mesh, budget)
 
-    monkeypatch.setattr(assembly, "least_cost", counted)
+    monkeypatch.setattr(transform_curve, "least_cost", counted)
     monkeypatch.setattr("keener.series.risk.transform.sizes.SIZES", [4096, 16384])
     rule = ThresholdRule(WEAK.bandit, None)
     for bits in (12, 10, 40, 50):

@@ -11,16 +11,15 @@ from test_transform import pair_of
 from keener import Bernoulli, Interval
 from keener.exact.numbers.balls import precision, total
 from keener.series.control.budget import Budget
+from keener.series.numerics.discs import Discs
 from keener.series.numerics.fft import convolve
 from keener.series.risk.common_lattice import CommonLattice
 from keener.series.risk.transform import brackets
-from keener.series.risk.transform.arms import ArmMeasure, Logarithms
-from keener.series.risk.transform.arrays import summed
-from keener.series.risk.transform.assembly import least_cost
+from keener.series.risk.transform.arrays import Bump, Coefficients, ExtremalWeights, summed
 from keener.series.risk.transform.brackets import CosineSums, unit_atom
+from keener.series.risk.transform.curve import least_cost
 from keener.series.risk.transform.sizes import Mesh
-from keener.series.risk.transform.spectrum import LogSpectrum
-from keener.series.risk.transform.weights import Bump, Coefficients, Extremals
+from keener.series.risk.transform.spectrum import ArmMeasure, LogSpectrum
 
 MESH = Mesh(60, 4096)
 ALL = slice(0, MESH.size)
@@ -55,7 +54,7 @@ def test_a_sum_of_doubles():
 
 
 def test_the_extremal_weights():
-    (low, high), errors = Extremals(MESH).at(ALL)
+    (low, high), errors = ExtremalWeights(MESH).at(ALL)
     a = arb(MESH.period) / (4 * MESH.size)
     for j in (0, 1, 2, 77, 2047, 2048, 2049, 4000, 4095):
         rest = 1 - arb(j) / MESH.size
@@ -81,7 +80,8 @@ def test_the_bump():
 
 def test_samples_that_doubles_resolve_badly_are_redone():
     walk = Bernoulli(0.5, "0.50000001").law
-    values, errors = ArmMeasure(walk, ONE, MESH, Budget(60)).logarithms(ALL, True, Budget(60))
+    found = ArmMeasure(walk, ONE, MESH, Budget(60)).logarithms(ALL, True, Budget(60))
+    values, errors = found.mid, found.rad
     for j in (0, 5, 300):
         t = 2 * arb.pi() * (j + 0.5) / MESH.period
         assert abs(-(1 - walk.transform(acb(0.5, t))).log() - values[j]) < errors[j] < 1e-13
@@ -100,7 +100,7 @@ class PointMass:
         j = np.arange(part.start, part.stop)
         values = self.mass * np.exp(2j * np.pi * (j + half / 2) * self.place / self.mesh.period)
         errors = self.noise[half] * (j == 40 if half else np.ones(len(j)))
-        return Logarithms(values + errors, errors + 1e-11 * self.mass)
+        return Discs(values + errors, errors + 1e-11 * self.mass)
 
 
 @pytest.mark.parametrize(
@@ -121,10 +121,10 @@ def test_the_spectrum_of_one_atom(period, place, noise, noisy_half):
     spectrum = LogSpectrum(a, b, mesh, Budget(60))
     t, f = 2 * np.pi * np.arange(200) / period, np.exp(-abs(place) / 2)
     chi = (place > 0) * (np.exp(1j * t * place) - f) + (0.5 + 1j * t) * f
-    values, errors = spectrum.at(slice(0, 200))
-    assert 0.01 < (np.abs(values - chi) / errors).max() < 1
-    values, errors = spectrum.exponentials(slice(0, 200))
-    assert (np.abs(np.exp(chi) / values - 1) < errors).all()
+    logarithms = spectrum.at(slice(0, 200))
+    assert 0.01 < (np.abs(logarithms.mid - chi) / logarithms.rad).max() < 1
+    exponentials = spectrum.exponentials(slice(0, 200))
+    assert (np.abs(np.exp(chi) - exponentials.mid) < exponentials.rad).all()
 
 
 def cosine_sum(weights, w):
@@ -132,13 +132,13 @@ def cosine_sum(weights, w):
 
 
 def test_cosine_sums_allow_for_their_rounding_and_their_inputs(monkeypatch):
-    weights, _ = Extremals(MESH).at(ALL)
+    weights, _ = ExtremalWeights(MESH).at(ALL)
     exact = cosine_sum(weights[0], arb(0.375))
 
     def low(weight_error, spectrum_error, point):
         given = Coefficients(weights * (1 + weight_error), np.abs(weights).max(0) * weight_error)
-        monkeypatch.setattr(brackets.Extremals, "at", lambda self, part: given)
-        spectrum = np.full(MESH.size, 1 + spectrum_error + 0j), np.full(MESH.size, spectrum_error)
+        monkeypatch.setattr(brackets.ExtremalWeights, "at", lambda self, part: given)
+        spectrum = Discs(np.full(MESH.size, 1 + spectrum_error + 0j), spectrum_error)
         return CosineSums(MESH, lambda part: spectrum, Budget(60)).at([point])[0].low
 
     assert low(0, 0, arb(0.375)).contains(exact)

@@ -11,10 +11,11 @@ from support import simple
 from keener.exact.numbers.balls import precision, total
 from keener.series.control.budget import Budget
 from keener.series.fourier.sampler import Sampler
-from keener.series.risk.transform import cauchy, spectrum
-from keener.series.risk.transform.arms import ArmMeasure, Logarithms
+from keener.series.numerics.discs import Discs
+from keener.series.risk.transform import spectrum
+from keener.series.risk.transform.arrays import Bump
 from keener.series.risk.transform.sizes import Mesh
-from keener.series.risk.transform.weights import Bump
+from keener.series.risk.transform.spectrum import ArmMeasure
 
 MESH = Mesh(60, 4096)
 ALL = slice(0, MESH.size)
@@ -36,7 +37,7 @@ def arm_with(values):
     """An arm whose samples are exactly these, on both grids."""
     return SimpleNamespace(
         aliasing=arb(0),
-        logarithms=lambda part, half, budget: Logarithms(values[part], np.zeros(len(values))[part]),
+        logarithms=lambda part, half, budget: Discs(values[part], np.zeros(len(values))[part]),
     )
 
 
@@ -55,16 +56,10 @@ def assert_covers(values, errors, truths):
 
 def test_taking_out_the_tie_mass(monkeypatch):
     samples = doubles(0)
-    monkeypatch.setattr(Sampler, "logarithms", lambda *_: (samples.copy(), NO_ERRORS.copy()))
+    monkeypatch.setattr(Sampler, "logarithms", lambda *_: Discs(samples.copy(), NO_ERRORS.copy()))
     arm = ArmMeasure(simple("2/3").law, Fraction(1), MESH, Budget(60))
     found = arm.logarithms(ALL, False, Budget(60))
-    assert_covers(*found, [x - arm.removed for x in balls(samples)])
-
-
-def test_the_sum_of_two_samples():
-    a, b = doubles(0), doubles(1)
-    found = spectrum._sum(Logarithms(a, NO_ERRORS), Logarithms(b, NO_ERRORS))
-    assert_covers(*found, [x + y for x, y in zip(balls(a), balls(b), strict=True)])
+    assert_covers(found.mid, found.rad, [x - arm.removed for x in balls(samples)])
 
 
 def test_the_quotients_that_are_convolved(monkeypatch):
@@ -74,11 +69,11 @@ def test_the_quotients_that_are_convolved(monkeypatch):
         convolved.append(quotients)
         return kernel, 0.0
 
-    monkeypatch.setattr(cauchy, "convolve", convolve)
+    monkeypatch.setattr(spectrum, "convolve", convolve)
     count = 3 * MESH.size // 2
     a, b = doubles(0, count), doubles(1, count)
-    cauchy.CauchySum(arm_with(a), arm_with(b), MESH, Budget(60))
-    _, errors = cauchy._differences(arm_with(a), arm_with(b), slice(0, count), Budget(60))
+    spectrum.CauchySum(arm_with(a), arm_with(b), MESH, Budget(60))
+    _, errors = spectrum._differences(arm_with(a), arm_with(b), slice(0, count), Budget(60))
     middles = [k + 0.5 for k in range(count)]
     zetas = [acb(0.5, 2 * arb.pi() * k / MESH.period) for k in middles]
     truths = [
@@ -91,43 +86,37 @@ def test_the_quotients_that_are_convolved(monkeypatch):
 @pytest.mark.parametrize("doubt", [0, 1e-6], ids=["dividing by iπ", "the constant"])
 def test_what_follows_an_exact_convolution(doubt, monkeypatch):
     sums = doubles(0)
-    monkeypatch.setattr(cauchy, "convolve", lambda *_: (sums, 0.0))
-    monkeypatch.setattr(cauchy, "summed", lambda *_: arb(15 + 15 * doubt, 30 * doubt))
+    monkeypatch.setattr(spectrum, "convolve", lambda *_: (sums, 0.0))
+    monkeypatch.setattr(spectrum, "summed", lambda *_: arb(15 + 15 * doubt, 30 * doubt))
     nothing = arm_with(np.zeros(2 * MESH.size, dtype=complex))
-    found = cauchy.CauchySum(nothing, nothing, MESH, Budget(60)).at(ALL)
-    assert_covers(*found, [x.conjugate() / acb(0, arb.pi()) + 0.5 for x in balls(sums)])
+    found = spectrum.CauchySum(nothing, nothing, MESH, Budget(60)).at(ALL)
+    assert_covers(
+        found.mid, found.rad, [x.conjugate() / acb(0, arb.pi()) + 0.5 for x in balls(sums)]
+    )
 
 
 def test_the_product_with_z(monkeypatch):
     sums = doubles(0)
-    exact = SimpleNamespace(at=lambda part: (sums[part], NO_ERRORS[part]))
+    exact = SimpleNamespace(at=lambda part: Discs(sums[part], NO_ERRORS[part]))
     monkeypatch.setattr(spectrum, "CauchySum", lambda *_: exact)
     nothing = arm_with(np.zeros(MESH.size, dtype=complex))
     found = spectrum.LogSpectrum(nothing, nothing, MESH, Budget(60)).at(ALL)
     truths = [acb(0.5, 2 * arb.pi() * j / MESH.period) * x for j, x in enumerate(balls(sums))]
-    assert_covers(*found, truths)
-
-
-def test_the_exponential_of_an_exact_logarithm():
-    logarithms = 10 * doubles(0)
-    exact = SimpleNamespace(at=lambda part: Logarithms(logarithms, NO_ERRORS.copy()))
-    values, relative = spectrum.LogSpectrum.exponentials(exact, ALL)
-    assert_covers(values, relative * np.abs(values), [x.exp() for x in balls(logarithms)])
+    assert_covers(found.mid, found.rad, truths)
 
 
 def test_the_integral_of_the_bump_allows_for_its_samples():
     size, alpha = MESH.size, (arb(2) / MESH.size).asinh()
     growths = [(2 * alpha * (size - j)).sinh() for j in range(size)]
     at_zero = alpha.tanh() * (total(growths) - growths[0] / 2) / (size * alpha).sinh() ** 2
-    unit_atom = Logarithms(np.full(size, 1 - 1e-3 + 0j), np.full(size, 1e-3))
+    unit_atom = Discs(np.full(size, 1 - 1e-3 + 0j), np.full(size, 1e-3))
     found = spectrum._integral(Bump(MESH), ALL, unit_atom)
     assert found.contains(at_zero)
     assert found.rad() < 1.1e-3
 
 
-def test_an_error_that_an_underflow_would_hide_is_refused():
-    """Φ may be 1 here, but the square of the computed e^−400 is 0."""
-    vague = Logarithms(np.full(MESH.size, -400 + 0j), np.full(MESH.size, 400.0))
+def test_a_spectrum_without_a_digit_is_refused():
+    vague = Discs(np.full(MESH.size, -400 + 0j), np.full(MESH.size, 400.0))
     source = SimpleNamespace(at=lambda part: vague)
     with pytest.raises(ArithmeticError, match="no digit"):
         spectrum.LogSpectrum.exponentials(source, ALL)

@@ -9,7 +9,7 @@ from ...control.budget import MAX_BYTES, Budget
 from ...control.method import Inapplicable
 from ...control.prices import IMPORT_SECONDS, Price
 from ...fourier import prices
-from ...fourier.aliasing import aliasing
+from ...fourier.kink import aliasing
 from ..spitzer import Series, SumMethod, Sums
 
 BITS = 128  # of all balls here
@@ -57,7 +57,7 @@ class Sandwich(SumMethod):
         return IMPORT_SECONDS["numpy"] + start + pairs * per_pair
 
     def _sum(self, bits: int, budget: Budget) -> Sums:
-        from . import halves, levels
+        from . import halves, periods
         from .spectrum import Spectrum
         from .ties import tie_mass
 
@@ -69,5 +69,5 @@ class Sandwich(SumMethod):
                 half_bits = min(bits, _MOST_HALF_BITS)
                 sums = halves.half_series(spectrum, ties.possible, half_bits, budget)
             else:
-                sums = Sums.of_total(levels.whole_series(spectrum, bits, budget))
+                sums = Sums.of_total(periods.whole_series(spectrum, bits, budget))
         return self.series.restored(sums)

@@ -2,7 +2,7 @@
 
 With C the centre of the sandwich, Δ the Fejér sum, and A the aliasing,
     C − Δ/2 − A ≤ N ≤ C + Δ/2,        m₀ ≤ Z ≤ m₀ + Δ.
-Mirroring the walk changes the sign of the odd part of C, and gives G.
+Mirroring the arm changes the sign of the odd part of C, and gives G.
 """
 
 import contextlib
@@ -12,8 +12,8 @@ from flint import arb
 from keener.exact.numbers.balls import error_term, up_to, within
 
 from ...control.budget import Budget, OutOfTime, Rounds
-from ...fourier.aliasing import aliasing, long_period
 from ...fourier.formula import COLUMNS
+from ...fourier.kink import Extremals, aliasing, long_period
 from ...numerics import doubles
 from ..spitzer import Halves, Sums
 from .spectrum import MOST_PAIRS, Frequencies, Spectrum, block_sum
@@ -78,22 +78,23 @@ def _weighted_sums(
     spectrum: Spectrum, frequencies: Frequencies, budget: Budget
 ) -> tuple[arb, arb, arb, arb]:
     """Σ U·g, Σ O·σ and Σ (1 − τ)·g, with term 0 halved, and the largest error of a sample."""
-    sinh, cosh, slope = map(doubles.to_float, frequencies.kernel())
+    extremals = Extremals(*map(doubles.to_float, frequencies.extremals()))
+    sinh, cosh, slope = extremals
     even = odd = fejer = sample_error = arb(0)
     for block in spectrum.blocks(frequencies, 0, budget):
         s = block.sine
         c = block.cosine
         tau = block.tau
         near, far = block.g
-        turn_near, turn_far = doubles.arg(block.real, block.imag)
+        turn_near, turn_far = block.logarithms.imag().reshape(block.g.shape)
         if block.start == 0:
             near[0, 0] /= 2
-        inverse = 1 / (sinh * sinh + s * s)
-        mean = (1 - tau) * near + tau * far
-        skew = c * ((1 - tau) * turn_near + tau * turn_far)
+        rest = 1 - tau
+        _, upper = extremals.pair(near, far, rest, tau, s, c)
+        skew = c * (rest * turn_near + tau * turn_far)
         skew += slope * cosh / sinh * s * (turn_near - turn_far)
-        even += block_sum((sinh * cosh * mean + slope * s * c * (near - far)) * inverse)
-        odd += block_sum(s * skew * inverse)
-        fejer += block_sum(mean)
+        even += block_sum(upper)
+        odd += block_sum(s * skew / (sinh * sinh + s * s))
+        fejer += block_sum(rest * near + tau * far)
         sample_error = sample_error.max(block.error)
     return even, odd, fejer, sample_error

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from flint import acb, arb, ctx
 
-from keener.exact.numbers.balls import ball, error_term, precision
+from keener.exact.numbers.balls import error_term, precision
 
 from ...arms.arm import ArmLaw
 from ...control.budget import Budget
 from ...control.prices import Price
 from ...fourier import prices
 from ...fourier.formula import BALL_COLUMNS, COLUMNS
-from ...fourier.sampler import MOST_INDEX, RESOLVED, Sampler
+from ...fourier.kink import Extremals
+from ...fourier.sampler import MOST_INDEX, Logarithms, Sampler
 from ...numerics import doubles
 from ...numerics.doubles import UNIT, Floats, Phases
 
@@ -34,22 +35,19 @@ class Frequencies(NamedTuple):
     def size(self) -> int:
         return 2 * self.pairs - 1
 
-    def kernel(self) -> tuple[arb, arb, arb]:
-        """sinh a, cosh a and a/π, for a = P/4n."""
-        a = ball(self.period / (4 * self.size))
-        return a.sinh(), a.cosh(), a / arb.pi()
+    def extremals(self) -> Extremals:
+        return Extremals.of(self.period, self.size)
 
 
 class Samples(NamedTuple):
-    """Doubles for start ≤ j < stop. Axis 0 of `real`, `imag` and `g` holds j, then j − n."""
+    """Doubles for start ≤ j < stop. Axis 0 of `g` holds j, then j − n."""
 
     start: int
     stop: int
     tau: Floats
     sine: Floats
     cosine: Floats
-    real: Floats
-    imag: Floats
+    logarithms: Logarithms
     g: Floats
     error: arb  # of each g and each argument, with the rounding of all that is done to them
 
@@ -66,7 +64,7 @@ class Spectrum:
         self._least_gap = 0.999 * float(gap.lower())  # ≤ 1 − βρ ≤ Re(1 − βφ)
 
     def _sampler_for(self, frequencies: Frequencies) -> Sampler:
-        """The latest is kept, since a level's head and blocks have one period."""
+        """The latest is kept, since the head and the blocks of one period follow each other."""
         if self._sampler.period != frequencies.period:
             self._sampler = self._sampler.with_period(frequencies.period)
         return self._sampler
@@ -101,42 +99,21 @@ class Spectrum:
             stop = min(start + ROWS * COLUMNS, frequencies.pairs)
             down = np.arange(start, stop, COLUMNS, dtype=np.int64)
             discs = sampler.rows(np.concatenate([down, down - np.int64(size)]))
-            values = discs.mid.reshape(2, -1, COLUMNS)
-            real = 1 - values.real
-            if real.min() < self._least_gap:
-                real = np.maximum(real, self._least_gap)
-            imag = values.imag
-            square = real * real + imag * imag
-            g = doubles.log(square) * -0.5 - tie_mass
+            logarithms = Logarithms(discs, self._least_gap)
+            g = logarithms.real().reshape(2, -1, COLUMNS) - tie_mass
             turns = half_turn.at(down).view(np.float64)
             tau = ((offsets[: stop - start] + start) / size).reshape(-1, COLUMNS)
-            error = self._error(discs.rad, square)
-            yield Samples(
-                start,
-                stop,
-                tau,
-                doubles.product(turns, to_sine),
-                doubles.product(turns, to_cosine),
-                real,
-                imag,
-                g,
-                error,
-            )
+            sine, cosine = doubles.product(turns, to_sine), doubles.product(turns, to_cosine)
+            yield Samples(start, stop, tau, sine, cosine, logarithms, g, self._error(logarithms))
 
-    def _error(self, errors: Floats | float, square: Floats) -> arb:
-        """1.01·max δ/r + 512u·Γ, for samples with errors δ and computed |1 − βφ| = r.
-
-        If some δ/r is not small, the least gap stands for r.
-        """
-        least = math.sqrt(square.min())
-        if isinstance(errors, float):
-            relative = errors / least
-        else:
-            relative = float((errors.ravel() / np.sqrt(square.ravel())).max())
-        if relative >= RESOLVED:
-            relative = float(np.max(errors)) / self._least_gap
+    def _error(self, logarithms: Logarithms) -> arb:
+        """What L inherits from samples with errors δ, plus 512u·Γ."""
+        inherited = logarithms.most_inherited()
+        if math.isinf(inherited):  # the slope of L is at most 1/(the least gap)
+            inherited = 1.01 * float(np.max(logarithms.samples.rad)) / self._least_gap
+        least = math.sqrt(logarithms.square.min())
         gamma = 2 + self.tie_mass - arb(min(0.999 * least, 1)).log()  # ≥ 1 + |g|
-        from_the_transform = error_term(1.01 * arb(relative))
+        from_the_transform = error_term(arb(inherited))
         from_later_roundings = error_term(512 * UNIT * gamma)
         return from_the_transform + from_later_roundings
 

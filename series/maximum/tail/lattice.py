@@ -1,4 +1,4 @@
-"""Two ways to the masses aⱼ = Σ P(Sₙ = j)/n of a lattice walk; see docs/methods/tail.md."""
+"""Three ways to the masses aⱼ = Σ P(Sₙ = j)/n of a lattice walk; see docs/methods/tail.md."""
 
 import math
 from abc import abstractmethod
@@ -6,19 +6,23 @@ from fractions import Fraction
 
 from flint import acb, arb
 
-from keener.exact.numbers.balls import error_term, floor, inverse_expm1, precision, up_to
+from keener.exact.laws.wiener_hopf import inner_and_outer, split_roots
+from keener.exact.numbers.balls import error_term, floor, inverse_expm1, precision, total, up_to
 
 from ...control.budget import MAX_BYTES, Budget
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
 from ...control.strides import ball_bytes, strides
 from ...factor.lundberg import lundberg
+from ...factor.polynomial import characteristic, polynomial_cost
 from ...factor.wiener_hopf import FactorContour
 from .problem import TailCurve, TailMethod, TailProblem
 from .renewal import LadderMasses, RenewalTable, longest_table
 
 _FURTHER_TILTS = range(-12, 4)  # the θ of Chernoff's bound are powers of 2
 _LEAP = 16  # a leap to one far point costs about as much as a table of so many times J values
+_HIGHEST_DEGREE = 5000
+_MOST_VALUES = 100  # of all pieces together; more may be slow to multiply out
 
 
 class LongSteps:
@@ -170,3 +174,27 @@ class ContourMasses(LatticeMethod):
         with precision(self.contour.working_bits(bits)):
             total, *first = self.contour.path.integrals(kernels, bits, budget)
         return LadderMasses(total, first)
+
+
+class RootMasses(LatticeMethod):
+    """1 − h = Π(1 − z/root) over the roots with |root| > 1. A near period does not slow it."""
+
+    name = "roots"
+    interruptible = False
+
+    def __init__(self, problem: TailProblem) -> None:
+        super().__init__(problem)
+        self.polynomial = characteristic(problem.law, _HIGHEST_DEGREE, _MOST_VALUES)
+
+    def _cost_of_masses(self, count: int, bits: int) -> float:
+        powers = self.polynomial.degree() * count * Price.kernel_value * length(bits)
+        return polynomial_cost(self.polynomial, bits) + powers
+
+    def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
+        """aⱼ = Σ root^−j/j, and G = −Σ log|1 − 1/root|."""
+        _, outer = inner_and_outer(split_roots(self.polynomial))
+        first = []
+        for j in range(1, count + 1):
+            budget.check()
+            first.append(total((root**-j).real for root in outer) / j)
+        return LadderMasses(-total(abs(1 - 1 / root).log() for root in outer), first)

@@ -18,11 +18,10 @@ from ...laws.law import StepLaw
 from ..halves import by_half_series
 from .cramer import CramerResidue, far_line
 from .erlang import ErlangFormula
-from .lattice import CircleMasses, ContourMasses
+from .lattice import CircleMasses, ContourMasses, RootMasses
 from .overshoot import overshoot_allowance
 from .phases import RisingPhases
 from .problem import TailCurve, TailMethod, TailProblem
-from .roots import RootMasses
 from .trapezoid import TrapezoidSums
 from .zero import chance_of_zero
 

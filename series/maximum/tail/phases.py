@@ -16,9 +16,8 @@ from ...control.method import Inapplicable
 from ...control.prices import Price, length
 from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepLaw
-from ...numerics.power_series import times
+from ...numerics.power_series import long_exponential, times
 from .problem import TailCurve, TailMethod, TailProblem
-from .sequences import exponential
 
 MOST_PHASES = 20
 
@@ -90,7 +89,7 @@ class RisingPhases(TailMethod):
         exponent = [-term / ball(self.unit) ** k for k, term in enumerate(upper)]
         poles = self._poles()
         leading = poles[-1]
-        zeros = [*times(poles, exponential(exponent, budget)), leading]  # N
+        zeros = [*times(poles, long_exponential(exponent, budget)), leading]  # N
         residues = [zeros[0] * d - n for d, n in zip(poles[1:], zeros[1:], strict=True)]  # R
         return RationalCurve(
             [term / leading for term in residues], [term / leading for term in zeros], self.unit

@@ -13,8 +13,8 @@ from keener.exact.numbers.balls import error_term, total, up_to, within
 
 from ...control.budget import MAX_BYTES, Budget, OutOfTime
 from ...control.strides import ball_bytes
+from ...numerics.power_series import convolve, doubled_renewals, long_exponential
 from .problem import TailCurve
-from .sequences import convolve, doubled_renewals, exponential
 
 LONGEST_TABLE = 2**18
 _BALLS_PER_ENTRY = 16  # at the peak of a product
@@ -30,7 +30,7 @@ class LadderMasses(NamedTuple):
 
 
 class RenewalTable(TailCurve):
-    """`long_step` is ε: it bounds the tilted chance of first reaching a level J or more above.
+    """`long_step` is ε: it bounds the tilted chance of first reaching a barrier by J or more.
 
     The budget also holds for the leaps to points past the table.
     """
@@ -44,7 +44,7 @@ class RenewalTable(TailCurve):
         # 1 − h = e^−A, with the jth coefficients times e^(γj).
         tilts = [(root * j).exp() for j in range(self.reach + 1)]
         exponent = [-mass * tilt for mass, tilt in zip([arb(0), *masses.first], tilts, strict=True)]
-        self.heights = [arb(0), *(-term for term in exponential(exponent, budget)[1:])]
+        self.heights = [arb(0), *(-term for term in long_exponential(exponent, budget)[1:])]
         self.passed_at_once = []  # e^(γn)·P(n < H < ∞)
         higher = -(-masses.total).expm1()
         for height, tilt in zip(self.heights, tilts, strict=True):

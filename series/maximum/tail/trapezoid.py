@@ -15,9 +15,9 @@ from ...control.budget import MAX_BYTES, Budget, OutOfTime, Rounds
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
 from ...control.strides import ball_bytes, strides
+from ...numerics.power_series import convolve
 from .lines import TrapezoidGrid, TwoLines
 from .problem import TailCurve, TailMethod, TailProblem
-from .sequences import convolve
 
 _SHORTEST_BLOCK = 4096  # inner nodes in one product
 _BALLS_PER_NODE = 80  # at the peak of a product, for each outer node

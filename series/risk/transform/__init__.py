@@ -47,7 +47,7 @@ class Transform(RiskMethod):
         return _WORKING_BITS + self.lost_bits
 
     def curve(self, bits: int, budget: Budget) -> LeastCost:
-        from .assembly import least_cost
+        from .curve import least_cost
 
         if (mesh := self.mesh(bits)) is None:
             return LeastCost()

@@ -10,10 +10,10 @@ from flint import arb
 from keener.exact.numbers.balls import error_term, within
 
 from ...control.budget import Budget
-from ...numerics.doubles import UNIT, Complexes, Floats, Phases, product
-from .arrays import SAFE, frequencies, moduli
+from ...numerics.discs import Discs
+from ...numerics.doubles import UNIT, Phases, product
+from .arrays import SAFE, ExtremalWeights, frequencies, moduli
 from .sizes import SIZE_UNIT, Mesh, parts
-from .weights import Extremals
 
 _ROW = 128  # j = j₀ + j₁ + j₂, with j₀ < _ROW and j₁ < SIZE_UNIT, so a phase is a product of three
 _SUMMING = 440 * UNIT  # of Σ|terms|
@@ -27,28 +27,26 @@ class Integrals(NamedTuple):
 class CosineSums:
     """Σ K(j)·Re(Φ(jδ)·e^(ijδw)) for the weights K of T_L and of T_U.
 
-    `spectrum` gives Φ for a part of the frequencies, and its errors relative to those values.
+    `spectrum` gives Φ for a part of the frequencies.
     """
 
-    def __init__(
-        self, mesh: Mesh, spectrum: Callable[[slice], tuple[Complexes, Floats]], budget: Budget
-    ) -> None:
+    def __init__(self, mesh: Mesh, spectrum: Callable[[slice], Discs], budget: Budget) -> None:
         self._mesh = mesh
         self._terms = np.empty((2, mesh.size), dtype=np.complex128)
         self._error = self._slope = 0.0
-        extremals = Extremals(mesh)
+        extremals = ExtremalWeights(mesh)
         for part in parts(mesh.size):
             budget.check()
             weights, weight_errors = extremals.at(part)
-            values, relative_errors = spectrum(part)
-            np.multiply(weights, values, out=self._terms[:, part])
-            modulus = moduli(values)
-            sizes = (np.abs(weights).max(axis=0) + weight_errors) * modulus
-            from_the_spectrum = error_term(float(product(sizes, relative_errors)))
+            found = spectrum(part)
+            np.multiply(weights, found.mid, out=self._terms[:, part])
+            modulus = moduli(found.mid)
+            sizes = np.abs(weights).max(axis=0) + weight_errors
+            from_the_spectrum = error_term(float((sizes * found.rad).sum()))
             from_the_weights = error_term(float(product(weight_errors, modulus)))
-            from_summing = error_term(_SUMMING * float(sizes.sum()))
+            from_summing = error_term(_SUMMING * float(product(sizes, modulus)))
             self._error += SAFE * (from_the_spectrum + from_the_weights + from_summing)
-            largest = sizes * (1 + relative_errors)
+            largest = sizes * (modulus + found.rad)
             self._slope += SAFE * float(product(largest, frequencies(mesh, part)))
         if not math.isfinite(self._error + self._slope):
             raise ArithmeticError("a spectrum is outside the range of doubles")
@@ -70,7 +68,6 @@ class CosineSums:
         return found
 
 
-def unit_atom(part: slice) -> tuple[Complexes, Floats]:
+def unit_atom(part: slice) -> Discs:
     """The spectrum whose sums are T_L(w) and T_U(w)."""
-    count = part.stop - part.start
-    return np.ones(count, dtype=np.complex128), np.zeros(count)
+    return Discs(np.ones(part.stop - part.start, dtype=np.complex128), 0.0)

@@ -1,18 +1,23 @@
 """The least cost r(x) = √x·F(log x) and its tangents, from the brackets of F."""
 
+import math
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
 from flint import arb
 
 from keener.exact.numbers.balls import ball, error_term, log, precision, up_to
 from keener.exact.numbers.interval import UNIT, Interval
 
+from ...control.budget import Budget
 from ...control.method import one_thread
-from ..pair import UNKNOWN_TANGENT, CostTangent, LeastCost
-from .brackets import CosineSums, Integrals
-from .chords import Knot, supporting_line
+from ...index.epochs import epochs
+from ..pair import SINGULAR, UNKNOWN_TANGENT, CostTangent, LeastCost, Pair
+from . import sizes
+from .brackets import CosineSums, Integrals, unit_atom
 from .sizes import Mesh
+from .spectrum import ArmMeasure, LogSpectrum
 
 _BITS = 160
 _CHORDS = 0, 0.5, 2, 8, 64  # their lengths, in units of h
@@ -107,3 +112,77 @@ class BracketedCost(LeastCost):
         return CostTangent(
             rest.f1 + pulls_b * to_b, rest.f2 + pulls_a * (1 - to_b), rest.cost + pulls_a * capped
         )
+
+
+class Knot(NamedTuple):
+    x: arb
+    height: arb
+
+
+class Affine(NamedTuple):
+    slope: arb
+    intercept: arb
+
+
+def chord(first: Knot, second: Knot) -> Affine:
+    run = second.x - first.x
+    slope = (second.height - first.height) / run
+    intercept = (second.x * first.height - first.x * second.height) / run
+    return Affine(slope, intercept)
+
+
+def supporting_line(left: list[Knot], right: list[Knot]) -> Affine:
+    """Holds every tangent of a concave function between `left[0]` and `right[0]`.
+
+    The other knots lie further out. Towards the right, slopes fall and intercepts rise.
+    """
+    before = [chord(knot, left[0]) for knot in left[1:]]
+    after = [chord(right[0], knot) for knot in right[1:]]
+    least_slope = max(line.slope.lower() for line in after)
+    most_slope = min(line.slope.upper() for line in before)
+    least_intercept = max(line.intercept.lower() for line in before)
+    most_intercept = min(line.intercept.upper() for line in after)
+    return Affine(least_slope.union(most_slope), least_intercept.union(most_intercept))
+
+
+def least_cost(pair: Pair, mesh: Mesh, budget: Budget) -> BracketedCost:
+    """All that is computed before a prior is seen. Raises ArithmeticError where doubles fail."""
+    if mesh.period < sizes.LEAST_PERIOD or mesh.size % sizes.SIZE_UNIT:
+        raise ValueError("the bounds do not hold on this mesh")
+    mirrored_a, b = pair.arms
+    arms = SINGULAR if mirrored_a is SINGULAR else mirrored_a.mirror(), b
+    measures = [
+        ArmMeasure(arm, Fraction(1) if arm is SINGULAR else pair.discount, mesh, budget)
+        for arm in arms
+    ]
+    with np.errstate(over="raise", invalid="raise", divide="raise"):
+        spectrum = LogSpectrum(measures[0], measures[1], mesh, budget)
+        sums = CosineSums(mesh, spectrum.exponentials, budget)
+    scales = []
+    for arm, measure, index in zip(arms, measures, pair.indices, strict=True):
+        whole = _series(index)
+        if arm is SINGULAR:  # its maximum is 0, so all of S is a plain factor
+            scales.append(ArmScale(whole, arb(0)))
+        else:
+            scales.append(ArmScale(measure.removed, whole - measure.removed))
+    return BracketedCost(mesh, sums, scales[0], scales[1], _known_atom(pair, mesh, budget))
+
+
+def _series(index: Interval) -> arb:
+    """S = −log V."""
+    at_lower, at_upper = (-Interval.of(end).ball().log() for end in (index.lower, index.upper))
+    return at_lower.union(at_upper)
+
+
+def _known_atom(pair: Pair, mesh: Mesh, budget: Budget) -> KnownAtom | None:
+    """K·ν({0}) ≥ K = 1/(T+w(A)·T−w(B)). It is worth its time only if a prior is near it."""
+    reach = sizes.atom_reach(mesh, pair.gaps)
+    if pair.queries.nearest >= reach:
+        return None
+    bits = max(4, math.ceil(math.log2(8 * sizes.atom_mass(pair.gaps) / mesh.step)))
+    mass = Interval.of(1)
+    for arm in pair.arms:
+        if arm is not SINGULAR:
+            found, _ = epochs(arm, pair.discount, bits, budget.share(0.2), "epochs")
+            mass /= found.down_weak
+    return KnownAtom(Fraction(mass.lower), CosineSums(mesh, unit_atom, budget), reach)
