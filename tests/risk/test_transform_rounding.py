@@ -95,6 +95,12 @@ def test_what_follows_an_exact_convolution(doubt, monkeypatch):
     )
 
 
+def test_the_points_z():
+    found = spectrum._points(MESH, slice(1, MESH.size))
+    truths = [acb(0.5, 2 * arb.pi() * j / MESH.period) for j in range(1, MESH.size)]
+    assert_covers(found.mid, found.rad, truths)
+
+
 def test_the_product_with_z(monkeypatch):
     sums = doubles(0)
     exact = SimpleNamespace(at=lambda part: Discs(sums[part], NO_ERRORS[part]))

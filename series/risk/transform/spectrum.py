@@ -169,10 +169,7 @@ class LogSpectrum:
         for part in parts(mesh.size):
             both = a.logarithms(part, False, budget) + b.logarithms(part, False, budget)
             eta += _integral(bump, part, both)
-            t = frequencies(mesh, part)
-            of_the_frequency = error_term(3 * UNIT * t)
-            z = Discs(0.5 + 1j * t, of_the_frequency)
-            found = both * arb(0.5) + z * cauchy.at(part)
+            found = both * arb(0.5) + _points(mesh, part) * cauchy.at(part)
             self._values[part], self._rounding[part] = found.mid, found.rad
         self._eta = float(eta.abs_upper())
         self._aliasing = float((a.aliasing + b.aliasing).abs_upper())
@@ -195,6 +192,13 @@ class LogSpectrum:
         if not np.max(logarithms.rad) < _MOST_ERROR:
             raise ArithmeticError("the spectrum has no digit")
         return logarithms.exp()
+
+
+def _points(mesh: Mesh, part: slice) -> Discs:
+    """z = 1/2 + ijδ."""
+    t = frequencies(mesh, part)
+    rounding = error_term(3 * UNIT * t)
+    return Discs(0.5 + 1j * t, rounding)
 
 
 def _integral(bump: Bump, part: slice, samples: Discs) -> arb:
