@@ -108,8 +108,8 @@ def contours():
         StepLaw.uniform(0 * ONE, near) - StepLaw.uniform(0 * ONE, ONE),
         StepLaw.poisson(9 * ONE) - StepLaw.constant(10 * ONE),
         StepLaw.poisson(ONE / 2) + StepLaw.gamma(4 * ONE, 16 * ONE) - StepLaw.constant(ONE),
-        StepLaw.atoms({10 * ONE: ONE / 2, -11 * ONE: ONE / 2}),
-        StepLaw.atoms(wide),
+        StepLaw.listed({10 * ONE: ONE / 2, -11 * ONE: ONE / 2}),
+        StepLaw.listed(wide),
     ]
     return [FactorContour(law, Budget(math.inf), order) for law in laws for order in (4, 12)]
 
@@ -126,8 +126,8 @@ def tails():
         (StepLaw.poisson(9 * ONE) - service.scaled(10), 200),
         (StepLaw.poisson(99 * ONE) - service.scaled(100), 500),
         (StepLaw.geometric(ONE / 2) - service.scaled(3), 100),
-        (StepLaw.atoms({10 * ONE: ONE / 2, -11 * ONE: ONE / 2}), 1000),
-        (StepLaw.atoms({50 * ONE: ONE / 3, -51 * ONE: 2 * ONE / 3}), 100),
+        (StepLaw.listed({10 * ONE: ONE / 2, -11 * ONE: ONE / 2}), 1000),
+        (StepLaw.listed({50 * ONE: ONE / 3, -51 * ONE: 2 * ONE / 3}), 100),
         (StepLaw.gamma(2 * ONE, 2 * ONE) - StepLaw.gamma(3 * ONE, 2 * ONE), 5),
         (StepLaw.gamma(20 * ONE, 20 * ONE) - StepLaw.gamma(3 * ONE, 2 * ONE), 5),
         (service - StepLaw.gamma(ONE, 9 * ONE / 10), 10),

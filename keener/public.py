@@ -19,6 +19,7 @@ from keener.model.families.categorical import Bernoulli, Categorical
 from keener.model.families.continuous import Exponential, Gamma, Normal
 from keener.model.families.counts import Binomial, Geometric, Poisson
 from keener.model.families.lattice import Lattice
+from keener.model.families.laws import Arm, mix
 from keener.model.families.negbin import NegativeBinomial
 from keener.model.problem import Problem, feldman
 from keener.model.steps.steps import Steps
@@ -51,6 +52,7 @@ from keener.version import __version__
 __all__ = [
     "Accuracy",
     "Algebraic",
+    "Arm",
     "Bernoulli",
     "BernoulliRange",
     "Binomial",
@@ -108,6 +110,7 @@ __all__ = [
     "lemma",
     "load",
     "matrix_arm",
+    "mix",
     "plot_convergence",
     "plot_errors",
     "plot_risk",

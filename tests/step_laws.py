@@ -21,7 +21,7 @@ def exp(rate):
 
 
 def atoms(masses):
-    return StepLaw.atoms({Fraction(value): Fraction(mass) for value, mass in masses.items()})
+    return StepLaw.listed({Fraction(value): Fraction(mass) for value, mass in masses.items()})
 
 
 def random_service(rng):

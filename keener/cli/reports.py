@@ -15,6 +15,7 @@ from keener.exact.numbers.rationals import from_text, height, text
 from keener.model.containers import each_of
 from keener.model.experiment import Kind
 from keener.model.families import FAMILIES
+from keener.model.families.laws import Arm
 from keener.model.problem import ARMS, SETTINGS, WALK
 from keener.quantities import caption, declared_quantities
 from keener.results.enclosure import Enclosure
@@ -135,6 +136,8 @@ def _kind(key: str) -> Kind:
 
 
 def _arm_text(arm: Mapping[str, Any]) -> str:
+    if "laws" in arm:
+        return _cut(Arm(arm["laws"]).written.described(), _LONGEST_LAW)
     keys = FAMILIES[arm["family"]].keys
     values = (f"{key} = {_value_text(arm[key], kind)}" for key, kind in keys.items() if key in arm)
     return f"{arm['family']} with {', '.join(values)}"

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeAlias
 
 from keener.exact.numbers import decimals
@@ -19,6 +19,7 @@ from keener.formats.values import cell_of, is_missing, mapped, value_of
 from keener.model.containers import entries_of, is_list, items_of, known_key
 from keener.model.experiment import Experiment, Kind
 from keener.model.families import FAMILIES
+from keener.model.families.laws import Arm
 from keener.model.outcomes import need_scaling
 from keener.model.problem import ARMS, SETTINGS, WALK, Problem
 from keener.model.steps.stated import StatedWalk, percentile_of
@@ -127,6 +128,8 @@ def as_doubles(cells: Cells) -> Cells:
             value = decimals.shortest(percentile_of(value, column))
         if is_walk(column, cells):
             doubles[column] = walk_in_doubles(value, column)
+        elif column.rpartition(".")[2] == "laws":
+            doubles[column] = _in_doubles(Arm(value).written.written, value, column)
         elif (kind := kind_of(column, cells)).is_numeric and kind is not Kind.WHOLE:
             doubles[column] = cell_of(_nearest(value, column))
     return doubles
@@ -227,10 +230,13 @@ def walk_cell(value: object) -> str:
 
 
 def walk_in_doubles(cell: str, column: str) -> str:
+    return _in_doubles(sum_of(steps_of(cell, column)).written, cell, column)
+
+
+def _in_doubles(written: Callable[..., str], cell: str, column: str) -> str:
     """The cell itself if all its numbers are doubles."""
-    steps = sum_of(steps_of(cell, column))
-    rounded = steps.written(lambda number: double_text(decimals.shortest(number), column))
-    return cell if rounded == steps.written() else rounded
+    rounded = written(lambda number: double_text(decimals.shortest(number), column))
+    return cell if rounded == written() else rounded
 
 
 def rejoined(record: list[str], place: int, delimiter: str) -> list[str]:

@@ -77,7 +77,9 @@ def _pairs(cell: str, field: str) -> dict[str, str]:
 
 
 def arm_from_words(line: str) -> dict[str, Any]:
-    """`normal 1 0 sd=2`, `categorical 0.2,0.8 0.6,0.4` or `lattice 1:1/3 -1:2/3`."""
+    """`normal 1 0 sd=2`, `categorical 0.2,0.8 0.6,0.4`, or laws with the word `vs`."""
+    if re.search(r"\bvs\b", line, re.IGNORECASE) and "labels=" not in line.replace(" ", ""):
+        return {"laws": line}
     name, _, rest = " ".join(line.split()).partition(" ")
     kinds = family_named(name.rstrip(",")).keys
     first = next(iter(kinds.values()))

@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 from keener.exact.numbers.errors import InputError, quoted
-from keener.exact.numbers.locks import cached_property
+from keener.exact.numbers.locks import cached_property, imported
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
+from keener.exact.numbers.reading import Number, whole
 from keener.series.arms.arm import ArmLaw
 from keener.series.arms.family import family_arm
 from keener.series.arms.listed import Scores
@@ -53,6 +54,25 @@ class Experiment(ABC):
         exchanged = {"theta1": arguments["theta2"], "theta2": arguments["theta1"]}
         return type(self)(**arguments | exchanged)
 
+    def as_family(self) -> Experiment:
+        """Return an arm with the same step law that is of a family with parameters, or this one."""
+        return self
+
+    def as_laws(self) -> str:
+        """Return the arm as text such as "exp(2) vs exp(1)", for a law that has a name."""
+        raise InputError(f"a {self.family} arm cannot be combined with others")
+
+    def batch(self, size: Number) -> Experiment:
+        """One pull with so many measurements, which are independent given the state."""
+        return _arm_of(f"batch({self.as_laws()}, {whole(size, 'size', 1, 10**9)})")
+
+    def __and__(self, other: Experiment) -> Experiment:
+        """One pull with both measurements, which are independent given the state."""
+        return _arm_of(f"({self.as_laws()}) and ({experiment(other, 'arm').as_laws()})")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an arm has no truth value; for two measurements write a & b, not a and b")
+
     def parameters(self) -> dict[str, Any]:
         """The keys of a problem file, with exact numbers as text."""
         return {key: _as_text(value) for key, value in self.arguments().items()}
@@ -85,6 +105,7 @@ class ExponentialFamily(Experiment):
 
     theta1: Fraction
     theta2: Fraction
+    law_text: ClassVar[str] = ""  # its law by name, with {theta} and its other keys
 
     @abstractmethod
     def outcome_law(self, theta: Fraction) -> StepLaw:
@@ -105,6 +126,18 @@ class ExponentialFamily(Experiment):
 
     def evidence(self, outcome: object) -> Odds:
         return self.likelihood_ratio(self.read_outcome(outcome))
+
+    def as_laws(self) -> str:
+        if not self.law_text:
+            return super().as_laws()
+        keys = self.parameters()
+        laws = (self.law_text.format(theta=keys[state], **keys) for state in ("theta1", "theta2"))
+        return " vs ".join(laws)
+
+
+def _arm_of(laws: str) -> Experiment:
+    arm: Experiment = imported("keener.model.families.laws:Arm")(laws)
+    return arm
 
 
 def experiment(value: object, field: str) -> Experiment:

@@ -65,7 +65,7 @@ class Problem:
 
     def to_dict(self) -> dict[str, Any]:
         """The keys of a problem file, with exact numbers as text."""
-        arms = {name: arm_to_dict(arm) for name in ARMS if (arm := getattr(self, name))}
+        arms = {name: arm_to_dict(arm) for name in ARMS if (arm := getattr(self, name)) is not None}
         walk = {WALK: self.walk.to_dict()} if self.walk else {}
         return arms | {name: text(getattr(self, name)) for name in SETTINGS} | walk
 
@@ -149,14 +149,16 @@ def _arm_from_dict(data: object, name: str) -> Experiment:
         raise InputError(f"{name}: expected a table with a family, not {quoted(data)}")
     with located(f"{name}."):
         written = next((value for key, value in data.items() if known_key(key, ["family"])), None)
+        if written is None and any(known_key(key, ["laws"]) for key in data):
+            written = "laws"
         if written is None:
             raise InputError(f"family: is missing; it is one of {', '.join(FAMILIES)}")
         family = family_named(written)
     keys = _parameters(family)
     if misplaced := [key for key in data if known_key(key, SETTINGS)]:
         raise InputError(f"{name}.{misplaced[0]}: belongs to the problem; move it above the arms")
-    entries = known_keys(data, ["family", *keys], f"{name}, a {family.family} arm,")
-    del entries["family"]
+    entries = known_keys(data, ["family", *family.keys], f"{name}, a {family.family} arm,")
+    entries.pop("family", None)
     with located(f"{name}."):
         for key, parameter in keys.items():
             if key not in entries and parameter.default is parameter.empty:

@@ -59,7 +59,7 @@ def certify(
         raise InputError(
             f"problem: expected a Problem or a ProblemRange, not {type(problem).__name__}"
         )
-    asked = Claim.of(claim or ("threshold" if problem.B else "index"))
+    asked = Claim.of(claim or ("index" if problem.B is None else "threshold"))
     required = None if digits is None else whole(digits, "digits", 1, MAX_DIGITS)
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     if isinstance(problem, Problem) and asked.quantity == "threshold":

@@ -84,8 +84,10 @@ WitnessPlan: TypeAlias = Callable[[CheckedArm, float], Witness]
 
 def as_checked(arm: Experiment) -> dict[str, Any]:
     """Only the keys that the checker reads. Labels and mirroring do not change an index."""
+    arm = arm.as_family()
     if arm.family not in KEYS:
-        raise InputError(f"certificates cover {', '.join(KEYS)} arms, not {arm.family} ones")
+        kind = "this pair of laws" if arm.family == "laws" else f"{arm.family} ones"
+        raise InputError(f"certificates cover {', '.join(KEYS)} arms, not {kind}")
     read = {"family", *KEYS[arm.family]}
     return {key: value for key, value in arm_to_dict(arm).items() if key in read}
 

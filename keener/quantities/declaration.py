@@ -109,6 +109,8 @@ class Quantity:
 def sums_quickly(law: ArmLaw, discount: Fraction, halves: bool = False) -> bool:
     if law.uninformative:
         return True
+    if law.is_bracketed:
+        return False
     methods = applicable(Series(law, discount, halves))
     return cheapest(methods, BITS_FOR_A_DOUBLE).seconds < _CHEAP_SECONDS
 

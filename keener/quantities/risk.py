@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import Any
 
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
@@ -14,8 +16,11 @@ from keener.quantities.rules import NAMES, THOMPSON, Rule, name_of, rule_of
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer, answer_each
 from keener.results.report import Report
+from keener.series.arms.arm import NOT_MONOTONE
+from keener.series.bandit import Bandit
 from keener.series.control.budget import Budget
 from keener.series.control.work import Work
+from keener.series.risk.bracketed import least_risks
 from keener.series.risk.thompson.rule import ThompsonRule, thompson
 from keener.series.risk.threshold_rule import Jump, Risk, ThresholdRule
 
@@ -69,6 +74,8 @@ def curve_question(
     """A report for each prior. Told the one `output` that counts, it may leave others out."""
     inputs = problem.to_dict() | rule.inputs
     bandit = problem.bandit
+    if bandit.a.is_bracketed or bandit.b.is_bracketed:
+        return _bracketed_question(bandit, inputs, priors, rule, output)
     is_thompson = rule.name == THOMPSON and output != "bayes_risk"
     by_threshold = ThresholdRule(bandit, rule.threshold)
     by_sampling = ThompsonRule(bandit, regret_is_required=output == "regret")
@@ -99,6 +106,22 @@ def curve_question(
 
     undefined = {"regret": "needs a rule or a policy_threshold"}
     return Question(evaluate, ("risk",), wanted, undefined if rule == Rule() else {})
+
+
+def _bracketed_question(
+    bandit: Bandit, inputs: dict[str, Any], priors: list[Fraction], rule: Rule, output: str | None
+) -> Question:
+    name = output or "risk"
+    if name != "bayes_risk" and not (name == "risk" and rule.is_optimal):
+        raise InputError(NOT_MONOTONE)
+    notes = ["f1 and f2 are left out: they need not fall as an arm gets more informative."]
+
+    def evaluate(bits: int, budget: Budget) -> list[Report]:
+        risks, work = least_risks(bandit, priors, bits, budget)
+        pairs = zip(priors, risks, strict=True)
+        return [Report({name: r}, inputs | {"prior": text(x)}, [work], notes) for x, r in pairs]
+
+    return Question(evaluate, (name,))
 
 
 def _names_shown(rule: Rule, output: str | None) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget
 from keener.series.control.scheduler import OPTIONAL, REQUIRED, Schedule
 from keener.series.laws.law import StepLaw
+from keener.series.laws.mixture import without_idle_steps
 from keener.series.maximum.tail import percentiles, tail
 from keener.series.maximum.values import KEYS, WalkValues, maximum_and_heights, undefined_keys
 
@@ -78,7 +79,8 @@ def law_of(problem: Problem, stated: StatedWalk) -> StepLaw:
         arm = problem.arm("A").law
         with located("A: "):
             return step_under(arm, 1 if stated.state == "theta1" else 2)
-    return sum_of(stated.steps).law()
+    with located("walk: "):
+        return without_idle_steps(sum_of(stated.steps).law())
 
 
 def _ask(
@@ -101,6 +103,11 @@ def _ask(
     arm = None if stated.steps else problem.arm("A").law
     inputs = ({"A": arm_to_dict(problem.arm("A"))} if arm else {}) | {WALK: stated.to_dict()}
     notes = _notes(law, undefined) if output is None else []
+    if stated.steps and sum_of(stated.steps).resembles_a_mixture:
+        notes.append(
+            "Laws with factors that sum to 1 are all drawn, and added. For one of them at random, "
+            "write mix(law: mass, law: mass)."
+        )
     latest: WalkValues | None = None
 
     def constants(bits: int, budget: Budget) -> WalkValues:

@@ -15,9 +15,15 @@ from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.ratios import are_related
 
+from ..control.budget import Budget
 from ..laws.count import Count
 from ..laws.law import StepLaw
 from ..laws.piece import Cgf
+
+NOT_MONOTONE = (
+    "a pair of laws with no closed transform is only placed between a less and a more informative "
+    "arm. That bounds the index, ξ* and the least risk, but not what was asked"
+)
 
 
 class Step(NamedTuple):
@@ -41,6 +47,13 @@ class Reduction(NamedTuple):
         return self.below * self.tie * self.above
 
 
+class Bracket(NamedTuple):
+    """A less and a more informative arm, in Blackwell's order."""
+
+    weaker: ArmLaw
+    stronger: ArmLaw
+
+
 class ArmLaw(ABC):
     """The law of a step, P under θ1 and Q under θ2. Balls come at the working precision.
 
@@ -50,6 +63,7 @@ class ArmLaw(ABC):
 
     is_listed = False  # whether `steps` lists all the finite steps
     noise = Fraction(0)  # the ε of the normal noise that has been added to `unsmoothed`
+    choices: tuple[tuple[ArmLaw, Fraction], ...] = ()  # arms with masses, if φ is their mean
 
     @abstractmethod
     def mirror(self) -> ArmLaw:
@@ -86,9 +100,27 @@ class ArmLaw(ABC):
 
     # Other forms of the same law.
 
-    def step_law(self) -> StepLaw:
-        """Return the law of X under θ2, for an arm that never reveals the state."""
-        raise InputError("the step of this arm is not a sum of pieces, which a walk needs")
+    def step_law(self) -> StepLaw | None:
+        """Return the law of X under θ2, if it is finite and a sum of pieces."""
+        return None
+
+    @property
+    def factors(self) -> tuple[tuple[ArmLaw, int], ...]:
+        """Return arms with powers, if φ is the product of their transforms."""
+        return ()
+
+    @property
+    def is_bracketed(self) -> bool:
+        """Return whether the arm has no transform, and is known only through `bracket`."""
+        return False
+
+    def bracket(self, cells: int, budget: Budget) -> Bracket:
+        """Return two arms with transforms on either side of this one, from so many cells."""
+        return Bracket(self, self)
+
+    def atomic_part(self) -> FiniteLaw:
+        """Return some of the atoms of the step, from which ties can be counted."""
+        return self.finite or FiniteLaw(())
 
     def cgf(self) -> Cgf | None:
         """Return log φ for 0 ≤ Re s ≤ 1, in a form that runs on doubles too."""
@@ -186,4 +218,6 @@ def step_under(arm: ArmLaw, state: int) -> StepLaw:
         return StepLaw()
     if arm.reveals or arm.mirror().reveals:
         raise InputError("an outcome of this arm reveals the state, so its step is infinite")
-    return arm.step_law() if state == 2 else -arm.mirror().step_law()
+    if (law := (arm if state == 2 else arm.mirror()).step_law()) is None:
+        raise InputError("the walk of these measurements together is not computed; its epochs are")
+    return law if state == 2 else -law

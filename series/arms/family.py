@@ -153,4 +153,4 @@ class FamilyArm(ArmLaw):
     def exponential_ratio(self) -> Fraction | None:
         """Under θ2 the step is a constant plus (1 − R) times a standard exponential variable."""
         piece, *others = self.step.random_pieces
-        return 1 - scales[0] if not others and (scales := piece.phases(1)) else None
+        return 1 - scale if not others and (scale := piece.exponential_scale) else None

@@ -77,7 +77,9 @@ class FiniteArm(ListedArm):
     def _steps(self) -> list[Step]:
         return [Step(log(atom.ratio), tilted_mass(atom)) for atom in self.law.atoms]
 
-    def step_law(self) -> StepLaw:
+    def step_law(self) -> StepLaw | None:
+        if min(self.law.mass) < 1:
+            return None
         if self.lattice:
             return LatticeArm(self.lattice).step_law()
         if len(self.law.atoms) > 2:

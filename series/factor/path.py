@@ -52,13 +52,13 @@ class Path:
         self.discount = discount
         self.c = start.c if isinstance(start, Saddle) else arb(0)
         self.nearest = start.c if isinstance(start, Saddle) else start.radius  # to the pole at 0
-        self.is_normal = any(piece.normal_variance for piece in law.pieces)
+        self.is_normal = any(piece.has_normal_part for piece in law.pieces)
         self._planning_bits = _PLANNING_BITS + start.guard
         self._samples: list[tuple[arb, arb]] = []
         with precision(self._planning_bits):
             self.tolerance = start.size.min(arb(1)).mid() if isinstance(start, Saddle) else arb(1)
-            decaying = [p for p in law.pieces if p.decay_order or p.normal_variance]
-            others = [p for p in law.pieces if p not in decaying]
+            decaying = [p for p in law.pieces if p.decays]
+            others = [p for p in law.pieces if not p.decays]
             self._decaying = StepTransform(decaying)
             self._others_at_c = ball(discount) * StepTransform(others).real(self.c)
             self._largest = ball(discount) * law.transform().real(self.c)  # on the line

@@ -1,5 +1,6 @@
 """Formulas for β·φ(1/2 + it) in doubles, with proved errors; see docs/methods/sampling.md."""
 
+import functools
 import itertools
 import math
 import operator
@@ -14,7 +15,6 @@ from keener.exact.numbers.balls import ball, error_term
 from keener.exact.numbers.locks import cached_property
 
 from ..arms.arm import ArmLaw, Step
-from ..arms.family import normal_arm
 from ..laws.count import Count
 from ..laws.piece import Cgf
 from ..numerics import doubles
@@ -24,6 +24,7 @@ from ..numerics.doubles import UNIT, Angles, Floats, Integers, Phases
 COLUMNS = 256  # the samples of a row in doubles
 BALL_COLUMNS = 16  # and of a row in balls
 
+_ONE = Fraction(1)
 _TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
 _NEGLIGIBLE_DECAY = 40  # e^−40 < u/16
 _MOST_LISTED_TRIALS = 128  # with more, the centred formula is right of its logarithm's cut
@@ -50,10 +51,12 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
     height = beta * arm.transform(acb(0.5)).real
     if abs(height) < _TINY:
         return Negligible()
-    if arm.noise:
-        plain = formula_for(arm.unsmoothed, discount, unit)
-        noise = formula_for(normal_arm(2 * arm.noise), Fraction(1), unit)
-        return plain and noise and Product(plain, noise)
+    if arm.factors:
+        powers = [(f, n) for part, n in arm.factors if (f := formula_for(part, _ONE, unit))]
+        return Product(powers, beta) if len(powers) == len(arm.factors) else None
+    if arm.choices:
+        terms = [f for part, mass in arm.choices if (f := formula_for(part, discount * mass, unit))]
+        return Sum(terms) if len(terms) == len(arm.choices) else None
     if arm.counts:
         return _of_count(arm, arm.counts[1], height, unit)
     cgf = arm.cgf()
@@ -63,8 +66,8 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
 def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
     """A step is `spacing`·(K − slope), and at Re s = 1/2 the count K is tilted by half a step."""
     law = arm.step_law()
-    step = law.as_count()
-    assert step is not None
+    step = law and law.as_count()
+    assert law and step
     spacing = ball(step.unit) * law.base.log()
     first = -spacing * step.slope.ball()  # the step at K = 0
     normaliser = 1 + ball(count.chance) * (spacing / 2).expm1()
@@ -76,9 +79,10 @@ def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
     angles = Angles(spacing * unit)
     if count.trials and count.trials < 0:
         factor: Formula = NegativeBinomialFactor(ball(count.trials), p, angles)
-        return _checked(Product(Waves([Step(first, height)], unit), factor))
-    drift = Waves([Step(first * unit + mean * angles.turn, height)], arb(1))
-    return _checked(Product(drift, CentredCount(mean, (p, q) if count.most else None, angles)))
+        return _checked(Product([(Waves([Step(first, arb(1))], unit), 1), (factor, 1)], height))
+    drift = Waves([Step(first * unit + mean * angles.turn, arb(1))], arb(1))
+    centred = CentredCount(mean, (p, q) if count.most else None, angles)
+    return _checked(Product([(drift, 1), (centred, 1)], height))
 
 
 def _checked(formula: Formula) -> Formula:
@@ -198,12 +202,23 @@ class NegativeBinomialFactor(Formula):
 
 
 class Product(Formula):
-    def __init__(self, first: Formula, second: Formula) -> None:
-        self._first = first
-        self._second = second
+    """A constant times powers of formulas."""
+
+    def __init__(self, powers: list[tuple[Formula, int]], constant: arb) -> None:
+        self._powers = powers
+        self._constant = Discs.of(constant)
 
     def rows(self, starts: Integers) -> Discs:
-        return self._first.rows(starts) * self._second.rows(starts)
+        factors = (formula.rows(starts) ** power for formula, power in self._powers)
+        return functools.reduce(operator.mul, factors, self._constant).in_unit_disc()
+
+
+class Sum(Formula):
+    def __init__(self, terms: list[Formula]) -> None:
+        self._terms = terms
+
+    def rows(self, starts: Integers) -> Discs:
+        return functools.reduce(operator.add, (term.rows(starts) for term in self._terms))
 
 
 class Negligible(Formula):

@@ -8,8 +8,8 @@ def seconds_in_doubles(arm: ArmLaw) -> float:
     """For β·φ alone, without its logarithm."""
     if arm.is_listed:
         return arm.transform_terms * Price.pair_in_doubles_step / 2
-    if arm.noise:
-        return seconds_in_doubles(arm.unsmoothed) + Price.formula_sample
+    if parts := arm.factors or arm.choices:
+        return sum(seconds_in_doubles(part) for part, _ in parts) + Price.formula_sample
     return Price.formula_sample if arm.counts or arm.cgf() else seconds_in_balls(arm)
 
 

@@ -2,7 +2,7 @@
 
 Under θ2, with L(s) = −log(1 − β·φ(s)), on the path that goes up from 1/2,
     N = Im ∫ L(s)/(1 − s) ds / π,        G = Im ∫ L(s)/s ds / π.
-That serves an arm whose φ decays like a power. A wide lattice takes one period, with other kernels.
+That serves an arm with a density. A wide lattice takes one period, with other kernels.
 """
 
 import math
@@ -16,6 +16,7 @@ from keener.exact.numbers.locks import IMPORTING
 from ..arms.arm import ArmLaw
 from ..control.budget import MAX_BYTES, Budget
 from ..control.method import Inapplicable
+from ..laws.law import StepLaw
 from ..numerics.quadrature import rule_bytes
 from .spitzer import Halves, Series, SumMethod, Sums
 
@@ -25,12 +26,12 @@ class Contour(SumMethod):
 
     def __init__(self, series: Series) -> None:
         super().__init__(series)
-        if not (series.discount and _has_a_path(series.arm)):
+        if not series.discount or (law := _step_law_with_a_path(series.arm)) is None:
             raise Inapplicable
         with IMPORTING:
             from ..factor.lundberg import Saddle
             from ..factor.path import Path
-        self.law = series.arm.step_law()  # on a lattice, its span is 1
+        self.law = law  # on a lattice, its span is 1
         with precision(series.guard + 64):
             half = (self.law.base.log() / 2).mid()
         start = Saddle(half, size=arb(1), guard=series.guard)  # for absolute errors
@@ -77,8 +78,7 @@ class Contour(SumMethod):
         return Sums.of_halves(Halves(*self.path.integrals(kernels, self._accuracy(bits), budget)))
 
 
-def _has_a_path(arm: ArmLaw) -> bool:
-    if arm.has_density:
-        return not arm.noise and any(piece.decay_order for piece in arm.step_law().pieces)
+def _step_law_with_a_path(arm: ArmLaw) -> StepLaw | None:
+    """A normal arm has quicker methods, and so has a narrow lattice."""
     is_wide = arm.is_listed and arm.lattice is not None and arm.lattice.is_wide
-    return is_wide and not (arm.reveals or arm.mirror().reveals)
+    return arm.step_law() if is_wide or (arm.has_density and not arm.normal_variance) else None

@@ -8,11 +8,13 @@ from keener.exact.laws.wiener_hopf import algebraic_index
 from keener.exact.numbers import decimals
 from keener.exact.numbers.algebraic import MAX_SECONDS, Algebraic
 from keener.exact.numbers.balls import precision
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import UNIT, Interval
 from keener.exact.numbers.locks import IMPORTING
 
 from ..arms.arm import ArmLaw
 from ..control.budget import Budget
+from ..control.scheduler import REQUIRED, Schedule
 from ..control.work import Work
 from .choosing import sum_series
 from .spitzer import Series, Sums
@@ -35,6 +37,8 @@ def index(
     method: str | None = None,
 ) -> Index:
     """V to a relative error of about 2^−bits, of the arm smoothed by N(±ε, 2ε) if ε is given."""
+    if arm.is_bracketed and discount:
+        return _bracketed_index(arm, discount, bits, budget, name, smooth, method)
     if smooth and discount:
         with IMPORTING:
             from ..arms.composite import smoothed
@@ -47,6 +51,32 @@ def index(
     sums = sum_series(Series(arm, discount), bits, budget, method)
     with precision(sums.useful_bits(bits)):
         return Index(Interval.exp(-sums.total) & UNIT, work_of(name, sums))
+
+
+def _bracketed_index(
+    arm: ArmLaw,
+    discount: Fraction,
+    bits: int,
+    budget: Budget,
+    name: str,
+    smooth: Fraction,
+    method: str | None,
+) -> Index:
+    """V rises with information."""
+    with IMPORTING:
+        from .bracketing import by_bracket
+    if method is not None:
+        raise InputError("method: this pair of laws has no closed transform, and only one method")
+
+    def between(cells: int, bits: int, budget: Budget) -> list[Interval]:
+        weaker, stronger = arm.bracket(cells, budget)
+        schedule = Schedule(budget, least=REQUIRED, most=REQUIRED)
+        least = index(weaker, discount, bits, schedule.time_for("least"), smooth=smooth)
+        most = index(stronger, discount, bits, schedule.time_for("most"), smooth=smooth)
+        return [Interval(least.value.lower, most.value.upper)]
+
+    (value,), work = by_bracket(between, [UNIT], bits, budget, name)
+    return Index(value, work)
 
 
 def exact_index(

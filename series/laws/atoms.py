@@ -42,11 +42,7 @@ class ConstantPiece(Piece):
         return ConstantPiece(self.value * factor)
 
     def merged(self, other: Piece) -> Piece | None:
-        if not isinstance(other, ConstantPiece):
-            return None
-        if other.value.rational is not None:
-            return ConstantPiece(self.value + other.value.rational)
-        return None if self.value.rational is None else other.merged(self)
+        return ConstantPiece(self.value + other.value) if isinstance(other, ConstantPiece) else None
 
     def transform(self) -> PieceTransform:
         size = self.value.ball()

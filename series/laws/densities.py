@@ -74,8 +74,12 @@ class GammaPiece(Piece):
     def overshoot_transform(self, root: arb) -> arb:
         return (1 - root * ball(self.scale)) ** -ball(max(self.shape, Fraction(1)))
 
-    def phases(self, most: int) -> list[Fraction] | None:
-        is_erlang = self.shape.denominator == 1 and self.shape <= most
+    @property
+    def exponential_scale(self) -> Fraction | None:
+        return self.scale if self.shape == 1 else None
+
+    def rising_phases(self, most: int) -> list[Fraction] | None:
+        is_erlang = self.scale > 0 and self.shape.denominator == 1 and self.shape <= most
         return [self.scale] * int(self.shape) if is_erlang else None
 
 
@@ -146,8 +150,8 @@ class HyperexpPiece(Piece):
     def overshoot_transform(self, root: arb) -> arb:
         return 1 / (1 - root * ball(self.masses[-1][0]))
 
-    def phases(self, most: int) -> list[Fraction] | None:
-        return [scale for scale, _ in self.masses] if len(self.masses) <= most else None
+    def rising_phases(self, most: int) -> list[Fraction] | None:
+        return [scale for scale, _ in self.masses] if self.masses[0][0] > 0 else None
 
     @property
     def terms(self) -> int:
@@ -189,6 +193,9 @@ class NormalPiece(Piece):
     def majorant(self, c: arb, height: arb) -> arb:
         """Re s² ≤ −3·height²/4."""
         return (-3 * ball(self.variance) * height * height / 8).exp()
+
+    def decay(self, height: arb) -> arb:
+        return 3 * ball(self.variance) * height * height / 4
 
     def overshoot_transform(self, root: arb) -> arb:
         """What remains is at most the absolute value of such a variable."""

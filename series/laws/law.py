@@ -11,7 +11,7 @@ from flint import acb, arb
 
 from keener.exact.laws.cramer import CramerRoot
 from keener.exact.laws.lattice import MAX_WIDE_SPAN, LatticeLaw
-from keener.exact.numbers.balls import ball, error_term, precision
+from keener.exact.numbers.balls import error_term, precision, total
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import IMPORTING, cached_property
 from keener.exact.numbers.odds import E, Odds
@@ -41,7 +41,7 @@ class StepLaw:
         kept: list[Piece] = []
         for piece in pieces:
             for place, earlier in enumerate(kept):
-                if both := earlier.merged(piece):
+                if both := earlier.merged(piece) or piece.merged(earlier):
                     kept[place] = both
                     break
             else:
@@ -104,7 +104,7 @@ class StepLaw:
         return StepLaw.negative_binomial(_ONE, p) + StepLaw.constant(_ONE)
 
     @staticmethod
-    def atoms(masses: Mapping[Fraction, Fraction]) -> StepLaw:
+    def listed(masses: Mapping[Fraction, Fraction]) -> StepLaw:
         possible = _possible(masses)
         mode, _ = max(possible, key=lambda entry: entry[1])
         if len(possible) == 1:
@@ -164,7 +164,7 @@ class StepLaw:
             return None
         for piece in self.pieces:
             if isinstance(piece, ConstantPiece):
-                return step._replace(slope=piece.value * (-1 / step.unit) + step.slope.multiple)
+                return step._replace(slope=piece.value * (-1 / step.unit) + step.slope)
         return step
 
     def as_lattice_arm(self) -> LatticeLaw | None:
@@ -200,14 +200,39 @@ class StepLaw:
         spans = [span for piece in self.pieces if (span := piece.span) is not None]
         return common_divisor(spans) if 0 < len(spans) == len(self.pieces) else None
 
-    @property
-    def has_density(self) -> bool:
-        return any(piece.has_density for piece in self.pieces)
+    def atoms(self) -> Extent | None:
+        """A range that holds every atom, or None if X has a density."""
+        extents = [extent for piece in self.pieces if (extent := piece.atoms())]
+        return Extent.of_sum(extents) if len(extents) == len(self.pieces) else None
 
-    @property
+    @cached_property
+    def has_density(self) -> bool:
+        with precision(64):
+            return self.atoms() is None
+
+    @cached_property
     def may_tie(self) -> bool:
-        """False only if Sₙ is never 0: with a density, or for a count whose slope is irrational."""
-        return not self.has_density and (self.count is None or self.span is not None)
+        """False only if Sₙ is never 0, as for a count whose slope is irrational."""
+        if self.count and self.span is None:
+            return False
+        with precision(64):
+            atoms = self.atoms()
+        return atoms is not None and atoms.low.lower <= 0 <= atoms.high.upper
+
+    def top_mass(self) -> Interval:
+        """The mass at the supremum."""
+        return math.prod((piece.top_mass() for piece in self.pieces), start=Interval.of(1))
+
+    def rising_phases(self, most: int) -> list[Fraction] | None:
+        """The mean of each exponential phase, if the other pieces never have a positive sum."""
+        scales: list[Fraction] = []
+        rest_at_most = Interval.of(0)
+        for piece in self.pieces:
+            if own := piece.rising_phases(most):
+                scales += own
+            else:
+                rest_at_most += piece.support().high
+        return scales if rest_at_most.upper <= 0 and len(scales) <= most else None
 
     @property
     def terms(self) -> int:
@@ -243,8 +268,6 @@ class StepTransform:
         self._pieces = pieces
         self._factors = [piece.transform() for piece in pieces]
         self._cgfs = [factor.cgf for factor in self._factors if factor.cgf]
-        self._order = ball(sum((piece.decay_order for piece in pieces), Fraction(0)))
-        self._variance = ball(sum((piece.normal_variance for piece in pieces), Fraction(0)))
         self.poles = [pole for piece in pieces if (pole := piece.pole()) is not None]
         self.has_cgf = len(self._cgfs) == len(pieces)
 
@@ -287,8 +310,8 @@ class StepTransform:
         return math.prod((piece.majorant(c, height) for piece in self._pieces), start=arb(1))
 
     def decay(self, height: arb) -> arb:
-        """r(Y) = −Y·m′(Y)/m(Y). It never falls, so m(y) ≤ m(Y)·(Y/y)^r(Y) for y ≥ Y."""
-        return self._order + 3 * self._variance * height * height / 4
+        """r(Y), with m(y) ≤ m(Y)·(Y/y)^r(Y) for y ≥ Y."""
+        return total(piece.decay(height) for piece in self._pieces)
 
 
 def _constant(value: Fraction) -> ConstantPiece:

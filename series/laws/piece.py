@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from flint import acb, arb, fmpq
 
+from keener.exact.numbers.balls import ball
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import to_fmpq, to_fraction
 
@@ -72,6 +73,14 @@ class Extent(NamedTuple):
     @staticmethod
     def between(one: Interval, other: Interval) -> Extent:
         return Extent(one, other) if one.lower <= other.lower else Extent(other, one)
+
+    @staticmethod
+    def hull(parts: Sequence[Extent]) -> Extent:
+        lows, highs = zip(*parts, strict=True)
+        return Extent(
+            Interval(min(low.lower for low in lows), min(low.upper for low in lows)),
+            Interval(max(high.lower for high in highs), max(high.upper for high in highs)),
+        )
 
     @staticmethod
     def of_sum(parts: Iterable[Extent]) -> Extent:
@@ -134,7 +143,7 @@ class Piece(ABC):
         """Return the exponentials at c, with absolute coefficients, times a bound on the rest.
 
         That bound holds where Im s = height and |Re s| ≤ height/2, and for all Re s unless the
-        piece is normal.
+        piece has a normal part.
         """
         return self.transform().value(acb(c)).real
 
@@ -143,6 +152,20 @@ class Piece(ABC):
         """Return the r for which the majorant is a multiple of height^−r, unless X is normal."""
         return Fraction(0)
 
+    def decay(self, height: arb) -> arb:
+        """Return an r for which the majorant falls at least like y^−r from this height on."""
+        return ball(self.decay_order)
+
+    @property
+    def decays(self) -> bool:
+        """Return whether the majorant depends on the height."""
+        return self.has_density
+
+    @property
+    def has_normal_part(self) -> bool:
+        """Return whether the transform grows like a Gaussian along horizontal lines."""
+        return bool(self.normal_variance)
+
     # Special forms.
 
     @property
@@ -150,11 +173,13 @@ class Piece(ABC):
         """Return the variance if X is normal, and otherwise 0."""
         return Fraction(0)
 
-    def phases(self, most: int) -> list[Fraction] | None:
-        """Return the scales of the exponential variables of which X is a sum or a mixture.
+    @property
+    def exponential_scale(self) -> Fraction | None:
+        """Return c, if X is c times a standard exponential variable."""
+        return None
 
-        There must be at most `most`, and they have one sign.
-        """
+    def rising_phases(self, most: int) -> list[Fraction] | None:
+        """Return the mean of each exponential phase, if X rises only through `most` of them."""
         return None
 
     def as_count(self) -> CountStep | None:
@@ -166,6 +191,10 @@ class Piece(ABC):
         return None
 
     # Atoms.
+
+    def atoms(self) -> Extent | None:
+        """Return a range that holds every atom, or None if there is no atom."""
+        return None if self.has_density else self.support()
 
     @property
     def span(self) -> Fraction | None:

@@ -38,11 +38,14 @@ class Slope:
     def rational(self) -> Fraction | None:
         return None if self.logarithms else self.multiple
 
-    def __add__(self, number: Fraction) -> Slope:
-        if self.logarithms is None:
-            return Slope(self.multiple + number)
-        top, bottom = self.logarithms
-        return Slope(Fraction(1), (Odds.product([top**self.multiple, bottom**number]), bottom))
+    def __add__(self, other: Slope) -> Slope:
+        """Two irrational slopes must have the same bottom."""
+        if (logarithms := self.logarithms or other.logarithms) is None:
+            return Slope(self.multiple + other.multiple)
+        _, bottom = logarithms
+        assert all(slope.logarithms[1] == bottom for slope in (self, other) if slope.logarithms)
+        tops = ((s.logarithms[0] if s.logarithms else bottom) ** s.multiple for s in (self, other))
+        return Slope.of(Odds.product(tops), bottom)
 
     def __mul__(self, factor: Fraction | int) -> Slope:
         return replace(self, multiple=self.multiple * factor)

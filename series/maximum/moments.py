@@ -65,7 +65,7 @@ def never_rising(law: StepLaw) -> dict[str, Interval]:
         return found | {f"down_moment_{k}": Interval.of(0) for k in ORDERS}
     moves = Interval.of(1)
     if law.support().high.point == 0:
-        moves -= math.prod((piece.top_mass() for piece in law.pieces), start=Interval.of(1))
+        moves -= law.top_mass()
     terms = (-law).taylor(len(ORDERS) + 1)
     found |= {f"down_moment_{k}": terms[k] * math.factorial(k) / moves for k in ORDERS}
     return found | {"down_rho": terms[2] / terms[1]}

@@ -58,6 +58,13 @@ class Discs:
         rounding = error_term(mine * theirs * (3 * UNIT))
         return _rounded_up(self.mid * other.mid, inherited + rounding)
 
+    def __pow__(self, power: int) -> Discs:
+        """For a power of at least 1."""
+        if power == 1:
+            return self
+        even = (self * self) ** (power // 2)
+        return even * self if power % 2 else even
+
     def exp(self) -> Discs:
         """|e^w − e^z| ≤ min(r, 2)·e^(Re z + r) for |w − z| ≤ r."""
         z, r = self._known_where((self.mid.real + self.rad < _EXP_REACH) & np.isfinite(self.mid))

@@ -41,7 +41,7 @@ def number(value):
 
 
 def lattice(masses):
-    return StepLaw.atoms({F(step): F(mass) for step, mass in masses.items()})
+    return StepLaw.listed({F(step): F(mass) for step, mass in masses.items()})
 
 
 def normal(mean):

@@ -58,7 +58,7 @@ def rounded_law(masses: list[Fraction]) -> list[Fraction]:
 
 def observed(arm: Experiment) -> Observed:
     """The arm as a file holds it."""
-    labels, theta1, theta2 = _outcomes(arm)
+    labels, theta1, theta2 = _outcomes(arm.as_family())
     masses = zip(rounded_law(theta1), rounded_law(theta2), strict=True)
     return dict(zip(_safe_names(labels), masses, strict=True))
 

@@ -11,6 +11,7 @@ _HOMES = (
     "continuous:Gamma",
     "counts:Geometric",
     "lattice:Lattice",
+    "laws:Arm",
     "negbin:NegativeBinomial",
     "continuous:Normal",
     "counts:Poisson",

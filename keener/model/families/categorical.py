@@ -6,6 +6,7 @@ from typing import Any
 from keener.exact.laws.finite import FiniteLaw
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
+from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Experiment, Kind, flag
 from keener.model.outcomes import label_of, masses_of, paired
@@ -31,6 +32,9 @@ class Bernoulli(Experiment):
             raise InputError(f"a Bernoulli outcome is 1 or 0, not {quoted(outcome)}")
         p, q = self.theta1, self.theta2
         return Odds.of(p, q) if success else Odds.of(1 - p, 1 - q)
+
+    def as_laws(self) -> str:
+        return f"bernoulli({text(self.theta1)}) vs bernoulli({text(self.theta2)})"
 
 
 class Categorical(Experiment):
@@ -70,3 +74,8 @@ class Categorical(Experiment):
         else:
             raise InputError(f"{quoted(outcome)} is not among {quoted(', '.join(self.labels))}")
         return Odds.of(self.theta1[position], self.theta2[position])
+
+    def as_laws(self) -> str:
+        """An outcome is its position from 0."""
+        laws = (enumerate(masses) for masses in (self.theta1, self.theta2))
+        return " vs ".join(f"lattice({' '.join(f'{k}:{text(m)}' for k, m in law)})" for law in laws)

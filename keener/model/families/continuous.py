@@ -14,6 +14,7 @@ class Normal(ExponentialFamily):
 
     family = "normal"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER, "sd": Kind.NUMBER}
+    law_text = "normal({theta}, {sd})"
 
     def __init__(self, theta1: Number, theta2: Number, sd: Number = 1) -> None:
         self.theta1 = rational(theta1, "theta1")
@@ -36,6 +37,7 @@ class Gamma(ExponentialFamily):
 
     family = "gamma"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER, "shape": Kind.NUMBER}
+    law_text = "gamma({shape}, {theta})"
 
     def __init__(self, theta1: Number, theta2: Number, shape: Number) -> None:
         self.theta1 = positive(theta1, "theta1")
@@ -59,6 +61,7 @@ class Exponential(Gamma):
 
     family = "exponential"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER}
+    law_text = "exp({theta})"
 
     def __init__(self, theta1: Number, theta2: Number) -> None:
         super().__init__(theta1, theta2, 1)

@@ -16,6 +16,7 @@ class Binomial(ExponentialFamily):
 
     family = "binomial"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER, "trials": Kind.WHOLE}
+    law_text = "binomial({trials}, {theta})"
 
     def __init__(self, theta1: Number, theta2: Number, trials: Number) -> None:
         self.theta1 = probability(theta1, "theta1")
@@ -37,6 +38,7 @@ class Geometric(ExponentialFamily):
 
     family = "geometric"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER}
+    law_text = "geometric({theta})"
 
     def __init__(self, theta1: Number, theta2: Number) -> None:
         self.theta1 = probability(theta1, "theta1")
@@ -60,6 +62,7 @@ class Poisson(ExponentialFamily):
 
     family = "poisson"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER}
+    law_text = "poisson({theta})"
 
     def __init__(self, theta1: Number, theta2: Number) -> None:
         self.theta1 = rational(theta1, "theta1")

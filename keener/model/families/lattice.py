@@ -9,6 +9,7 @@ from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Base, Odds
+from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
 from keener.model.experiment import Experiment, Kind, flag
@@ -70,6 +71,11 @@ class Lattice(Experiment):
         base = CappedRatio(law.base) if law.is_wide else law.ratio.rational or law.ratio
         power = score / self.scores.unit
         return Odds(((base, -power if self.mirrored else power),))
+
+    def as_laws(self) -> str:
+        pairs = " ".join(f"{text(score)}:{text(mass)}" for score, mass in self.steps.items())
+        is_under_theta1 = (self.scores.arm.law.state == 1) != self.mirrored
+        return f"lattice({pairs}) vs tilt" if is_under_theta1 else f"tilt vs lattice({pairs})"
 
     def __reduce__(self) -> tuple[Any, ...]:
         recipe = super().__reduce__()

@@ -13,6 +13,7 @@ class NegativeBinomial(ExponentialFamily):
 
     family = "negbin"
     keys = {"theta1": Kind.NUMBER, "theta2": Kind.NUMBER, "successes": Kind.NUMBER}
+    law_text = "negbin({successes}, {theta})"
 
     def __init__(self, theta1: Number, theta2: Number, successes: Number) -> None:
         self.theta1 = probability(positive(theta1, "theta1"), "theta1")

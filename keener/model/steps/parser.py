@@ -3,21 +3,25 @@
 sum     = product {(+|-) product}
 product = factor {(*|/) factor}
 factor  = {+|-} (number | "(" sum ")" | name "(" arguments ")")
+          the arguments of mix are  sum ":" mass,  and those of min a sum and a number
 """
 
 import difflib
 import functools
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from keener.exact.laws.finite import MAX_OUTCOMES
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.reading import positive, rational
 from keener.model.steps.pieces import LAWS, Summand
-from keener.model.steps.sums import PieceSum, bounded
+from keener.model.steps.sums import MAX_PIECES, PieceSum, bounded
+
+Item = TypeVar("Item")
 
 MAX_STEP_CHARACTERS = 200_000
 MAX_DEPTH = 20
@@ -29,7 +33,12 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_LONG_NAMES = {"exponential": "exp", "hyperexponential": "hyperexp", "gaussian": "normal"}
+_LONG_NAMES = {
+    "exponential": "exp",
+    "hyperexponential": "hyperexp",
+    "gaussian": "normal",
+    "student": "t",
+}
 _IN_PLACE_OF_A_RATE = "scale", "mean"
 _POINT_HINT = "; decimals take a point, and thousands no comma"
 _PAIRS_HINT = "; write values with masses as lattice(value:mass ...), or give the family lattice"
@@ -67,6 +76,18 @@ class Lexemes:
     def take_any(self, *signs: str) -> Lexeme | None:
         return self.take() if self.peek().text in signs else None
 
+    def count(self, word: str) -> int:
+        return sum(token.text == word for token in self._tokens)
+
+    def brackets_hold(self, ahead: int, *words: str) -> bool:
+        """Whether a bracket opens so far ahead, and one of the words comes before it closes."""
+        depth = 0
+        for token in itertools.islice(self._tokens, self._position + ahead, None):
+            depth += (token.text in _CLOSERS) - (token.text in _CLOSERS.values())
+            if depth <= 0 or token.text in words:
+                return depth > 0
+        return False
+
     def fault(self, cause: str, token: Lexeme | None = None) -> InputError:
         return InputError(self._place(token or self.peek()) + cause)
 
@@ -86,10 +107,10 @@ class Lexemes:
 
 
 def parsed(written: str) -> PieceSum:
-    return _StepReader(written).whole()
+    return LawReader(written).whole()
 
 
-class _StepReader:
+class LawReader:
     def __init__(self, written: str) -> None:
         self.tokens = Lexemes(written)
         self.depth = 0
@@ -150,6 +171,12 @@ class _StepReader:
     def piece(self) -> PieceSum:
         token = self.tokens.take()
         name = _LONG_NAMES.get(token.text, token.text)
+        if name == "mix":
+            laws, masses = self.choices(self.sum, "mix(exp(1): 0.4, exp(3): 0.6)")
+            with self.tokens.at(token):
+                return PieceSum.mixed(laws, masses)
+        if name == "min":
+            return self.censored()
         if name not in LAWS:
             raise self.tokens.fault(_unknown_law(name), token)
         if LAWS[name].of_pairs:
@@ -161,6 +188,31 @@ class _StepReader:
             arguments = self.arguments(name)
         with self.tokens.at(token):
             return PieceSum.of(Summand.of(name, *_in_order(name, arguments)))
+
+    def choices(self, read: Callable[[], Item], example: str) -> tuple[list[Item], list[object]]:
+        """The brackets of `mix`. Commas are required, since 1/4 -3 would be a difference."""
+        items: list[Item] = []
+        masses: list[object] = []
+        with self.brackets(f"brackets, as in {example}"):
+            while not (items and self.at_a_closer()):
+                if len(items) == MAX_PIECES:
+                    raise self.tokens.fault(f"mix takes at most {MAX_PIECES} choices")
+                items.append(read())
+                if not self.tokens.take_any(":"):
+                    raise self.expected(f"a colon and a mass, as in {example}")
+                masses.append(self.mass())
+                if not self.tokens.take_any(",", ";") and not self.at_a_closer():
+                    raise self.expected("a comma or a closing bracket")
+        return items, masses
+
+    def censored(self) -> PieceSum:
+        with self.brackets("brackets, as in min(exp(1), 2)"):
+            first = self.sum()
+            if not self.tokens.take_any(",", ";"):
+                raise self.expected("a comma, as in min(exp(1), 2)")
+            token, second = self.tokens.peek(), self.sum()
+        law, at = (first, second) if first.pieces else (second, first)
+        return law.censored(self.number(token, at))
 
     def arguments(self, name: str) -> dict[str, Fraction]:
         """By their names. Those that have none come first."""
@@ -277,4 +329,4 @@ def _pattern(name: str) -> str:
 def _unknown_law(name: str) -> str:
     if close := difflib.get_close_matches(name[:40], LAWS, n=1, cutoff=0.7):
         return f"there is no such law; did you mean {_pattern(close[0])}?"
-    return f"there is no such law; the laws are {', '.join(LAWS)}"
+    return f"there is no such law; the laws are {', '.join(LAWS)}, mix and min"

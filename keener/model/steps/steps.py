@@ -9,10 +9,10 @@ from typing import Any
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
-from keener.model.steps.frozen import is_from_scipy, read_frozen
+from keener.model.steps.frozen import is_from_scipy, read_scipy
 from keener.model.steps.parser import parsed
 from keener.model.steps.pieces import Summand
-from keener.model.steps.sums import PieceSum, bounded
+from keener.model.steps.sums import PieceSum, Term, bounded
 
 
 class Steps:
@@ -34,7 +34,7 @@ class Steps:
         if isinstance(law, str):
             return cls._of(parsed(law))
         if is_from_scipy(law):
-            return cls._of(read_frozen(law))
+            return cls._of(read_scipy(law))
         if isinstance(law, Mapping):
             return cls.lattice(law)
         if not hasattr(law, "__float__"):
@@ -95,7 +95,7 @@ class Steps:
         return cls._pairs("lattice", masses)
 
     @property
-    def pieces(self) -> tuple[Summand, ...]:
+    def pieces(self) -> tuple[Term, ...]:
         """Each has a `name`, `parameters` and a `scale`."""
         return self._sum.pieces
 

@@ -65,10 +65,10 @@ def coq_proof(
         raise InputError("a proof in Coq is about one problem, and not about a range of them")
     if not isinstance(problem, Problem):
         raise InputError(f"problem: expected a Problem, not {type(problem).__name__}")
-    asked = Claim.of(claim or ("threshold" if problem.B else "index"))
+    asked = Claim.of(claim or ("index" if problem.B is None else "threshold"))
     required = None if digits is None else whole(digits, "digits", 1, MAX_DIGITS)
     limit = seconds(time_limit, DEFAULT_TIME_LIMIT)
-    arms = {name: listed(problem.arm(name), name) for name in asked.arms}
+    arms = {name: listed(problem.arm(name).as_family(), name) for name in asked.arms}
     _require_stated(problem, asked)
     deciding = Budget(_SECONDS_TO_LOAD + limit / _ENGINE_SPEEDUP)
     prover = _Prover(problem, asked, arms, require_true(problem, asked, deciding))

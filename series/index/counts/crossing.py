@@ -76,7 +76,7 @@ class CountMethod(SumMethod):
         if series.reduction and len(series.reduction.law.atoms) == 2:
             self.crossing = Crossing.of_two_steps(series.reduction.law)
             self.series = series.reduced()
-        elif arm.counts and (step := arm.step_law().as_count()):
+        elif arm.counts and (law := arm.step_law()) and (step := law.as_count()):
             self.crossing = Crossing.of_counts(*arm.counts, step.slope, series.discount)
         else:
             raise Inapplicable

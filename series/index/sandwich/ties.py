@@ -14,11 +14,13 @@ from keener.exact.numbers.polynomials import product
 from keener.exact.numbers.ratios import exponent_vectors
 
 from ...arms.arm import ArmLaw
+from ...arms.listed import FiniteArm
 from ...control.budget import Budget
 from ...laws.count import Count
 
 # These limits keep the count of ties short beside the sandwich. They cost only width.
 _MOST_OUTCOMES = 300
+_MOST_OF_MANY = 12  # of a longer list of ratios, whose vectors would take long to find
 _MOST_WORK = 400_000  # products in the convolutions
 _LONGEST = 20_000  # steps of a tie
 
@@ -39,8 +41,11 @@ class Ties(NamedTuple):
 def tie_mass(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
     if arm.is_listed:
         return _of_outcomes(arm, discount, bits, budget)
-    if arm.counts and (step := arm.step_law().as_count()) and (slope := step.slope.rational):
+    step = arm.counts and (law := arm.step_law()) and law.as_count()
+    if arm.counts and step and (slope := step.slope.rational):
         return Ties(_at_most(_of_count(arm.counts[1], slope, discount, bits, budget)), True)
+    if (atoms := arm.atomic_part()).atoms:
+        return Ties(_of_outcomes(FiniteArm(atoms), discount, bits, budget).least, True)
     return Ties(arb(0), possible=arm.may_tie)
 
 
@@ -64,12 +69,10 @@ def _of_count(count: Count, slope: Fraction, discount: Fraction, bits: int, budg
 
 def _of_outcomes(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
     """With E(y) = Σ Hⁿ({0})·yⁿ/n! for each independent group, M({0}) = Σ (n−1)!·[yⁿ] Π E(y)."""
-    has_too_many = len(arm.steps()) > _MOST_OUTCOMES
-    if has_too_many and arm.finite:  # whose vectors would take long to find
-        return Ties(arb(0), possible=True)
-    outcomes = _outcomes(arm, discount)
-    if has_too_many:
-        outcomes = heapq.nlargest(_MOST_OUTCOMES, outcomes, key=lambda o: o.weight.mid())
+    most = _MOST_OUTCOMES if len(arm.steps()) <= _MOST_OUTCOMES or not arm.finite else _MOST_OF_MANY
+    has_too_many = len(arm.steps()) > most
+    heaviest = heapq.nlargest(most, enumerate(arm.steps()), key=lambda item: item[1].weight.mid())
+    outcomes = _outcomes(arm, sorted(place for place, _ in heaviest), discount)
     groups = _independent_groups(outcomes, budget)
     if not groups:
         return Ties(arb(0), possible=has_too_many)
@@ -84,14 +87,14 @@ def _of_outcomes(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> 
     return Ties(_at_most(mass), possible=True)
 
 
-def _outcomes(arm: ArmLaw, discount: Fraction) -> list[Outcome]:
-    """Steps cancel exactly when their vectors do."""
+def _outcomes(arm: ArmLaw, places: list[int], discount: Fraction) -> list[Outcome]:
+    """Those at these places among the steps. Steps cancel exactly when their vectors do."""
     if arm.finite:
-        vectors = exponent_vectors([atom.ratio for atom in arm.finite.atoms])
+        vectors = exponent_vectors([arm.finite.atoms[place].ratio for place in places])
     else:
-        vectors = [(k,) for k, _ in arm.lattice.masses] if arm.lattice else []
-    weights = [ball(discount) * step.weight for step in arm.steps()]
-    return [Outcome(vector, weight) for vector, weight in zip(vectors, weights, strict=True)]
+        vectors = [(arm.lattice.masses[place][0],) for place in places] if arm.lattice else []
+    weights = [ball(discount) * arm.steps()[place].weight for place in places]
+    return [Outcome(vector, weight) for vector, weight in zip(vectors, weights, strict=False)]
 
 
 def _sizes(groups: list[list[Outcome]], bits: int) -> tuple[int, int]:

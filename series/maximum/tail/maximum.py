@@ -44,10 +44,12 @@ class FiniteMaximum:
 
     def __init__(self, law: StepLaw, budget: Budget) -> None:
         """Raises OutOfTime if not even γ is found."""
-        if law.span is None and not law.has_density:
+        with precision(64):
+            atoms = law.atoms()
+        if law.span is None and atoms and atoms.high.upper > 0:
             raise InputError(
-                "the steps of this arm have neither a lattice nor a density, so P(M > x) and "
-                "percentiles are not computed; the other values of its walk are"
+                "these steps rise by atoms that lie on no lattice, so P(M > x) and percentiles "
+                "are not computed; the other values of the walk are"
             )
         self.law = law.scaled(1 / law.span) if law.span else law
         grace = Budget(max(budget.left, _GRACE_SECONDS))
@@ -81,7 +83,9 @@ class FiniteMaximum:
         """Cramér's approximation, where the other methods are slow. It may leave near points."""
         problem = self.problem(points, evaluations)
         methods = meeting_hypotheses(TAIL_METHODS, problem)
-        if self.law.span or any(method.cost(bits) < _QUICK_SECONDS for method in methods):
+        if not self.law.has_density or any(
+            method.cost(bits) < _QUICK_SECONDS for method in methods
+        ):
             return self._work()
         schedule = Schedule(budget, line=ROUGH, far=REQUIRED, near=REQUIRED)
         try:

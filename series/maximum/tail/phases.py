@@ -9,31 +9,15 @@ from fractions import Fraction
 from flint import arb, arb_mat
 
 from keener.exact.numbers.balls import ball, magnitude, precision
-from keener.exact.numbers.interval import Interval
 
 from ...control.budget import Budget
 from ...control.method import Inapplicable
 from ...control.prices import Price, length
 from ...factor.wiener_hopf import FactorContour
-from ...laws.law import StepLaw
 from ...numerics.power_series import long_exponential, times
 from .problem import TailCurve, TailMethod, TailProblem
 
 MOST_PHASES = 20
-
-
-def phase_scales(law: StepLaw) -> list[Fraction]:
-    """The mean length of each rising phase. The other pieces must never have a positive sum."""
-    scales: list[Fraction] = []
-    rest_at_most = Interval.of(0)
-    for piece in law.pieces:
-        if (phases := piece.phases(MOST_PHASES)) and phases[0] > 0:
-            scales += phases
-        else:
-            rest_at_most += piece.support().high
-    if rest_at_most.upper > 0 or len(scales) > MOST_PHASES:
-        raise Inapplicable
-    return scales
 
 
 class RationalCurve(TailCurve):
@@ -60,7 +44,9 @@ class RisingPhases(TailMethod):
     def __init__(self, problem: TailProblem) -> None:
         super().__init__(problem)
         with precision(64):
-            self.scales = phase_scales(problem.law)
+            if (scales := problem.law.rising_phases(MOST_PHASES)) is None:
+                raise Inapplicable
+            self.scales = scales
             self.unit = min(self.scales)  # lengths are counted in it, so no rate exceeds 1
             self.octaves = max(0, -magnitude(problem.root * ball(self.unit)))
         self.squarings = int(problem.farthest / self.unit).bit_length()

@@ -1,6 +1,5 @@
 """P(M = 0) in closed form, which decides ties; see docs/methods/tail.md."""
 
-import math
 from fractions import Fraction
 
 from keener.exact.numbers.balls import precision
@@ -12,9 +11,9 @@ from ...laws.law import StepLaw
 def without_arrivals(law: StepLaw) -> tuple[Fraction, StepLaw] | None:
     """λ and B, if the step is B ≥ 0 less an exponential variable of rate λ (M/G/1)."""
     for piece in law.pieces:
-        if (scales := piece.phases(1)) and scales[0] < 0:
+        if (scale := piece.exponential_scale) and scale < 0:
             service = StepLaw(tuple(other for other in law.pieces if other is not piece))
-            return None if service.falls else (-1 / scales[0], service)
+            return None if service.falls else (-1 / scale, service)
     return None
 
 
@@ -25,5 +24,5 @@ def chance_of_zero(law: StepLaw, bits: int) -> Interval | None:
         if parts := without_arrivals(law):
             return drift * parts[0]
         if law.span == 1 and law.support().low.point == -1:
-            return drift / math.prod(piece.top_mass() for piece in (-law).pieces)
+            return drift / (-law).top_mass()
     return None
