@@ -53,7 +53,8 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
         return Negligible()
     if arm.factors:
         powers = [(f, n) for part, n in arm.factors if (f := formula_for(part, _ONE, unit))]
-        return Product(powers, beta) if len(powers) == len(arm.factors) else None
+        powers.append((Waves([Step(arb(0), beta)], unit), 1))
+        return Product(powers) if len(powers) > len(arm.factors) else None
     if arm.choices:
         terms = [f for part, mass in arm.choices if (f := formula_for(part, discount * mass, unit))]
         return Sum(terms) if len(terms) == len(arm.choices) else None
@@ -79,10 +80,10 @@ def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
     angles = Angles(spacing * unit)
     if count.trials and count.trials < 0:
         factor: Formula = NegativeBinomialFactor(ball(count.trials), p, angles)
-        return _checked(Product([(Waves([Step(first, arb(1))], unit), 1), (factor, 1)], height))
-    drift = Waves([Step(first * unit + mean * angles.turn, arb(1))], arb(1))
+        return _checked(Product([(Waves([Step(first, height)], unit), 1), (factor, 1)]))
+    drift = Waves([Step(first * unit + mean * angles.turn, height)], arb(1))
     centred = CentredCount(mean, (p, q) if count.most else None, angles)
-    return _checked(Product([(drift, 1), (centred, 1)], height))
+    return _checked(Product([(drift, 1), (centred, 1)]))
 
 
 def _checked(formula: Formula) -> Formula:
@@ -165,12 +166,13 @@ class CentredCount(Formula):
     def rows(self, starts: Integers) -> Discs:
         grid = multiples(starts)
         angle = _angle_discs(self._angles, grid)
-        decay = angle.rotation_defect() * self._variance
-        kept = ~(decay.mid.real + decay.rad < -_NEGLIGIBLE_DECAY)
-        angle = Discs(angle.mid[kept], np.asarray(angle.rad)[kept])
+        of_poisson = angle.rotation_defect() * self._variance
+        kept = ~(of_poisson.mid.real + of_poisson.rad < -_NEGLIGIBLE_DECAY)
+        angle = angle[kept]
+        cgf = self._of_trials(angle, *self._chances) if self._chances else of_poisson[kept]
         windings = self._angles.windings(grid[kept], angle.mid.real)
         unwound = Discs(self._unwinding.at(windings).ravel(), error_term(6 * UNIT))
-        found = (self._centred_cgf(angle).exp() * unwound).in_unit_disc()
+        found = (cgf.exp() * unwound).in_unit_disc()
         values = np.zeros(grid.shape, dtype=np.complex128)
         values[kept] = found.mid
         left_out = error_term(UNIT / 16)
@@ -178,11 +180,8 @@ class CentredCount(Formula):
         errors[kept] = found.rad
         return Discs(values, errors)
 
-    def _centred_cgf(self, angle: Discs) -> Discs:
+    def _of_trials(self, angle: Discs, p: arb, q: arb) -> Discs:
         """One trial has the transform q·e^(−ipθ) + p·e^(iqθ), whose terms in θ cancel exactly."""
-        if self._chances is None:
-            return angle.rotation_defect() * self._mean
-        p, q = self._chances
         excess = (angle * -p).rotation_defect() * q + (angle * q).rotation_defect() * p
         return excess.log1p() * (self._mean / p)
 
@@ -198,19 +197,20 @@ class NegativeBinomialFactor(Formula):
     def rows(self, starts: Integers) -> Discs:
         angle = _angle_discs(self._angles, multiples(starts))
         excess = (angle.rotation_defect() + angle * acb(0, 1)) * self._p
+        if self._trials == -1:
+            return (excess + arb(1)).inverse().in_unit_disc()
         return (excess.log1p() * self._trials).exp().in_unit_disc()
 
 
 class Product(Formula):
-    """A constant times powers of formulas."""
+    """Of formulas, each with its power."""
 
-    def __init__(self, powers: list[tuple[Formula, int]], constant: arb) -> None:
+    def __init__(self, powers: list[tuple[Formula, int]]) -> None:
         self._powers = powers
-        self._constant = Discs.of(constant)
 
     def rows(self, starts: Integers) -> Discs:
         factors = (formula.rows(starts) ** power for formula, power in self._powers)
-        return functools.reduce(operator.mul, factors, self._constant).in_unit_disc()
+        return functools.reduce(operator.mul, factors).in_unit_disc()
 
 
 class Sum(Formula):

@@ -21,7 +21,7 @@ _TINY = 2.0**-700  # for underflow, and for exponents below −500
 _LARGEST = 2.0**400  # of a constant
 _EXP_REACH = 500.0
 _SERIES_REACH = 1 / 16  # below this, expm1 takes its own series
-_LEAST_REAL_PART = 1 / 8  # of the argument of a logarithm
+_LEAST_REAL_PART = 1 / 8  # of the argument of a logarithm or an inverse
 _MOST_SIZE = 2.0**70  # of the same
 
 
@@ -44,6 +44,9 @@ class Discs:
         distance = error_term(float((acb(value) - rounded).abs_upper()))
         return _rounded_up(np.array(rounded), distance)
 
+    def __getitem__(self, places: np.typing.NDArray[np.bool_]) -> Discs:
+        return Discs(self.mid[places], np.broadcast_to(self.rad, self.mid.shape)[places])
+
     def __add__(self, other: Discs | acb | arb) -> Discs:
         other = Discs.of(other)
         mid = self.mid + other.mid
@@ -65,13 +68,27 @@ class Discs:
         even = (self * self) ** (power // 2)
         return even * self if power % 2 else even
 
+    def inverse(self) -> Discs:
+        """For Re z ≥ 1/8."""
+        z, r = self._right_of(_LEAST_REAL_PART)
+        square = z.real * z.real + z.imag * z.imag
+        modulus = np.sqrt(square)
+        inherited = error_term(r / (modulus * (modulus - r)))
+        rounding = error_term(4 * UNIT / modulus)
+        return _rounded_up(z.real / square - 1j * (z.imag / square), inherited + rounding)
+
     def exp(self) -> Discs:
-        """|e^w − e^z| ≤ min(r, 2)·e^(Re z + r) for |w − z| ≤ r."""
-        z, r = self._known_where((self.mid.real + self.rad < _EXP_REACH) & np.isfinite(self.mid))
+        """For r ≤ 1, where |e^w − e^z| ≤ |e^z|·r(1 + r). A disc far to the left may be wider."""
+        reach = self.mid.real + self.rad
+        is_known = (reach < _EXP_REACH) & (self.rad <= 1) & np.isfinite(self.mid)
+        z, r = self._known_where(is_known)
+        is_far_left = reach < -_EXP_REACH
         angle = np.clip(z.imag, -MOST_ANGLE, MOST_ANGLE)
-        modulus = _exp(z.real)
-        rounding = error_term(modulus * np.minimum(UNIT * (14 + 3 * np.abs(angle)), 3))
-        return _rounded_up(modulus * doubles.rotation(angle), _spread_of_exp(z, r) + rounding)
+        modulus = doubles.exp(np.maximum(z.real, -_EXP_REACH))
+        inherited = error_term(r * (1 + r))
+        rounding = error_term(np.minimum(UNIT * (14 + 3 * np.abs(angle)), 3))
+        mid = np.where(is_far_left, 0, modulus * doubles.rotation(angle))
+        return _rounded_up(mid, np.where(is_far_left, 0, modulus * (inherited + rounding)))
 
     def expm1(self) -> Discs:
         """Near 0, ten terms of the series err by at most 6u·|z|."""
@@ -80,13 +97,13 @@ class Discs:
         z, r = self._known_where(is_near)
         series = z * np.polyval([1 / math.factorial(k) for k in range(10, 0, -1)], z)
         rounding = error_term(6 * UNIT * _size(z))
-        near = _rounded_up(series, _spread_of_exp(z, r) + rounding)
+        inherited = error_term(1.07 * r)  # as e^(1/16) < 1.07
+        near = _rounded_up(series, inherited + rounding)
         return Discs(np.where(is_near, near.mid, far.mid), np.where(is_near, near.rad, far.rad))
 
     def log1p(self) -> Discs:
         """For Re(1 + z) ≥ 1/8, where |1 + z|² = 1 + x(2 + x) + y² cancels little."""
-        is_right = self.mid.real - 2 * self.rad > _LEAST_REAL_PART - 1
-        z, r = self._known_where(is_right & (_size(self.mid) < _MOST_SIZE))
+        z, r = self._right_of(_LEAST_REAL_PART - 1)
         x, y = z.real, z.imag
         excess = x * (2 + x) + y * y
         mid = doubles.log1p(excess) / 2 + 1j * doubles.arg(1 + x, y)
@@ -108,9 +125,15 @@ class Discs:
         is_narrower = self.rad < 1
         return Discs(np.where(is_narrower, self.mid, 0), np.where(is_narrower, self.rad, 1.0))
 
+    def _right_of(self, least: float) -> tuple[Complexes, Floats]:
+        """The midpoints and radii of the discs that keep a radius away from that real part."""
+        return self._known_where(
+            (self.mid.real - 2 * self.rad > least) & (_size(self.mid) < _MOST_SIZE)
+        )
+
     def _known_where(self, is_known: np.typing.NDArray[np.bool_]) -> tuple[Complexes, Floats]:
-        """The midpoints and radii, with 0 and NaN for the others."""
-        return np.where(is_known, self.mid, 0), np.where(is_known, self.rad, np.nan)
+        """The midpoints and radii, with 1 and NaN for the others."""
+        return np.where(is_known, self.mid, 1), np.where(is_known, self.rad, np.nan)
 
 
 def _rounded_up(mid: Complexes, rad: Floats | float) -> Discs:
@@ -121,11 +144,3 @@ def _rounded_up(mid: Complexes, rad: Floats | float) -> Discs:
 def _size(z: Complexes) -> Floats:
     """At least |z|, and at most √2 times it."""
     return np.abs(z.real) + np.abs(z.imag)
-
-
-def _exp(x: Floats) -> Floats:
-    return doubles.exp(np.fmax(x, -_EXP_REACH))
-
-
-def _spread_of_exp(z: Complexes, r: Floats) -> Floats:
-    return error_term(np.minimum(r, 2) * _exp(z.real + r))

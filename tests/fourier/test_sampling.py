@@ -14,7 +14,7 @@ from keener import Bernoulli, Categorical, Gamma, Geometric, Lattice, NegativeBi
 from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.odds import Odds
 from keener.series.arms.arm import ArmLaw
-from keener.series.arms.composite import SmoothedArm
+from keener.series.arms.composite import choice_of, product_of, smoothed
 from keener.series.arms.family import family_arm, normal_arm
 from keener.series.control.budget import Budget
 from keener.series.control.method import Inapplicable
@@ -92,7 +92,9 @@ ORDINARY = {
     "normal": normal_arm(Fraction(1, 100)),
     "gamma": gamma(2, "2.5"),
     "flat gamma": gamma("1e-9", "1e-3"),
-    "smoothed": SmoothedArm(poisson(3, 1), Fraction(1, 1000)),
+    "smoothed": smoothed(poisson(3, 1), Fraction(1, 1000)),
+    "product": product_of([(poisson(3, 1), 1), (gamma(2, 1), 1), (THREE.law, 1)]),
+    "choice": choice_of([(gamma(2, 1), ONE / 3), (THREE.law, 2 * ONE / 3)]),
     "opaque": Opaque(poisson(3, 1)),
 }
 EXTREME = {
@@ -108,7 +110,7 @@ EXTREME = {
     "vast gamma": gamma(1 + Fraction(1, 10**20), 10**40),
     "faint": Bernoulli(0.5, "0.5000000001").law,
     "singular": Bernoulli(1, 0).law,
-    "smoothed opaque": SmoothedArm(Opaque(THREE.law), Fraction(1, 10)),
+    "smoothed opaque": smoothed(Opaque(THREE.law), Fraction(1, 10)),
 }
 
 
@@ -258,16 +260,12 @@ def test_a_reduced_angle_pays_for_its_rounding():
 
 
 def test_a_count_pays_for_the_error_of_its_windings(monkeypatch):
-    class Flat(formula.CentredCount):
-        def _centred_cgf(self, angle):
-            return Discs(0 * angle.mid, 0.0)
-
     honest = doubles.Phases.at
     monkeypatch.setattr(doubles.Phases, "at", lambda *a: honest(*a) * (1 + 4 * UNIT))
-    monkeypatch.setattr(Discs, "exp", lambda self: Discs(self.mid + 1, 0.0))
+    monkeypatch.setattr(Discs, "exp", lambda self: Discs(0 * self.mid + 1, 0.0))
     with precision(200):
         mean = arb(2).sqrt()
-        factor = Flat(mean, None, doubles.Angles(arb(1) / 7))
+        factor = formula.CentredCount(mean, None, doubles.Angles(arb(1) / 7))
         assert_row_covers(factor, 0, lambda j: acb(-2 * round(j / 7) * mean).exp_pi_i())
 
 

@@ -50,17 +50,18 @@ def test_sums_and_products(blur):
     ("name", "mid", "widest"),
     [
         ("exp", points(-20, 2), 200),
+        ("inverse", points(-0.3, 20, angle=1), 1.1),
         ("expm1", points(-20, 0.5), 200),
         ("expm1", points(-20, -1.4), 3),
         ("log1p", points(-20, -0.1), 30),
         ("log1p", points(-1, 20, angle=1.5), 3),
     ],
-    ids=["exp", "expm1", "small expm1", "log1p", "large log1p"],
+    ids=["exp", "inverse", "expm1", "small expm1", "log1p", "large log1p"],
 )
 def test_functions(name, mid, widest, blur):
     discs = blurred(mid, blur)
     with precision(300):
-        truths = [getattr(z, name)() for z in inside(discs)]
+        truths = [1 / z if name == "inverse" else getattr(z, name)() for z in inside(discs)]
         assert_holds(getattr(discs, name)(), truths, widest * (1e-14 + blur))
 
 
@@ -77,6 +78,12 @@ def test_the_defect_of_a_rotation(blur):
     with precision(300):
         turns = [angle * 1j for angle in inside(discs, real=True)]
         assert_holds(discs.rotation_defect(), [z.expm1() - z for z in turns], 1e-14 + 3 * blur)
+
+
+def test_a_power():
+    discs = blurred(points(-1, 1), 1e-9)
+    with precision(300):
+        assert_holds(discs**13, [z**13 for z in inside(discs)], 1e-7)
 
 
 def test_a_constant_holds_its_ball():
@@ -99,7 +106,7 @@ def test_underflow_is_paid_for():
     ("name", "mid", "rad"),
     [
         ("exp", 501, 0),
-        ("exp", 0, 501),
+        ("exp", 0, 1.5),
         ("exp", np.nan, 0),
         ("log1p", -0.9, 0),
         ("log1p", 0, 0.5),

@@ -32,6 +32,12 @@ OPTIONS = {
     "alarm_cost": 100,
     "sample_cost": 1,
 }
+PAIRS = [
+    keener.Arm("normal(1, 1) vs normal(0, 2)"),
+    keener.Arm("t(3, 1, 1) vs t(3, 0, 1)"),
+    keener.Arm("poisson(3) vs poisson(1) and exp(2) vs exp(1)"),
+    keener.Arm("mix(exp(2) vs exp(1): 0.5, bernoulli(0) vs bernoulli(0.5): 0.4, nothing: 0.1)"),
+]
 ALWAYS = {"index", "threshold", "up_strict", "down_weak", "risk", "max_zero", "kl_12", "chernoff"}
 
 
@@ -47,7 +53,7 @@ def asked(arm, name):
 
 
 def test_the_arms_of_the_tests_cover_every_family():
-    assert {arm.family for arm in ARMS} == FAMILIES.keys()
+    assert {arm.family for arm in [*ARMS, *PAIRS]} == FAMILIES.keys()
 
 
 @pytest.mark.parametrize("arm", ARMS, ids=lambda arm: arm.family)
@@ -55,6 +61,12 @@ def test_every_quantity_gets_an_answer_or_a_refusal(arm):
     found = {name: asked(arm, name) for name in OUTPUTS}
     assert all(found[name].digits >= 3 for name in ALWAYS)
     assert_agree(found["max_zero"], 1 / found["down_weak"], 1e-2)
+
+
+@pytest.mark.parametrize("arm", PAIRS, ids=lambda arm: arm.laws)
+def test_every_quantity_of_two_laws_gets_an_answer_or_a_refusal(arm):
+    found = {name: asked(arm, name) for name in OUTPUTS}
+    assert all(found[name].digits >= 3 for name in ("index", "threshold", "risk"))
 
 
 @pytest.mark.parametrize("arm", ARMS, ids=lambda arm: arm.family)
