@@ -78,17 +78,14 @@ class Discs:
         return _rounded_up(z.real / square - 1j * (z.imag / square), inherited + rounding)
 
     def exp(self) -> Discs:
-        """For r ≤ 1, where |e^w − e^z| ≤ |e^z|·r(1 + r). A disc far to the left may be wider."""
-        reach = self.mid.real + self.rad
-        is_known = (reach < _EXP_REACH) & (self.rad <= 1) & np.isfinite(self.mid)
-        z, r = self._known_where(is_known)
-        is_far_left = reach < -_EXP_REACH
+        """|e^w − e^z| ≤ min(r, 2)·e^(Re z + r) for |w − z| ≤ r, and e^r ≤ 1 + 2r for r ≤ 1."""
+        z, r = self._known_where((self.mid.real + self.rad < _EXP_REACH) & np.isfinite(self.mid))
         angle = np.clip(z.imag, -MOST_ANGLE, MOST_ANGLE)
-        modulus = doubles.exp(np.maximum(z.real, -_EXP_REACH))
-        inherited = error_term(r * (1 + r))
-        rounding = error_term(np.minimum(UNIT * (14 + 3 * np.abs(angle)), 3))
-        mid = np.where(is_far_left, 0, modulus * doubles.rotation(angle))
-        return _rounded_up(mid, np.where(is_far_left, 0, modulus * (inherited + rounding)))
+        modulus = _exp(z.real)
+        largest = modulus * (1 + 2 * r) if np.all(r <= 1) else _exp(z.real + r)
+        inherited = error_term(np.minimum(r, 2) * largest)
+        rounding = error_term(modulus * np.minimum(UNIT * (14 + 3 * np.abs(angle)), 3))
+        return _rounded_up(modulus * doubles.rotation(angle), inherited + rounding)
 
     def expm1(self) -> Discs:
         """Near 0, ten terms of the series err by at most 6u·|z|."""
@@ -144,3 +141,7 @@ def _rounded_up(mid: Complexes, rad: Floats | float) -> Discs:
 def _size(z: Complexes) -> Floats:
     """At least |z|, and at most √2 times it."""
     return np.abs(z.real) + np.abs(z.imag)
+
+
+def _exp(x: Floats) -> Floats:
+    return doubles.exp(np.fmax(x, -_EXP_REACH))

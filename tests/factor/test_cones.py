@@ -278,7 +278,7 @@ def test_the_walk_of_an_arm_agrees_with_its_series(arm):
 
 
 def test_what_the_walk_of_an_arm_does_not_have():
-    with pytest.raises(InputError, match="neither a lattice nor a density"):
+    with pytest.raises(InputError, match="atoms that lie on no lattice"):
         keener.walk(Bernoulli(0.03, 0.031), state=2, above=1)
     assert keener.walk(Bernoulli(0.03, 0.031), state=1, above=1).max_tail == 1
 

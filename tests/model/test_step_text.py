@@ -207,7 +207,7 @@ def test_any_other_law_is_refused_by_name():
             return 1.0
 
     for law, name in [
-        (stats.lognorm(1), "lognorm"),
+        (stats.gumbel_r(), "gumbel_r"),
         (stats.norm, "'norm' is not a frozen"),
         (norm_gen(a=0, b=1, name="norm")(), "not of a kind"),
         (stats.expon(scale=-1), "scale: must be positive"),

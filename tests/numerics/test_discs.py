@@ -106,7 +106,7 @@ def test_underflow_is_paid_for():
     ("name", "mid", "rad"),
     [
         ("exp", 501, 0),
-        ("exp", 0, 1.5),
+        ("exp", 0, 501),
         ("exp", np.nan, 0),
         ("log1p", -0.9, 0),
         ("log1p", 0, 0.5),

@@ -65,7 +65,7 @@ def test_the_label_of_the_threshold_has_only_proved_digits(lower, upper, label):
 
 
 def weak(a, b=None):
-    return keener.Problem(a, b or keener.Normal(0, 0.01))
+    return keener.Problem(a, keener.Normal(0, 0.01) if b is None else b)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,8 @@ def test_example_problems(name):
 
 def test_the_package_docstring():
     assert keener.Steps  # loads the classes, whose docstrings then count too
-    assert doctest.testmod(keener) == (0, 4)
+    failed, attempted = doctest.testmod(keener)
+    assert (failed, attempted >= 5) == (0, True)
 
 
 def anchors(page):

@@ -9,7 +9,7 @@ from support import BLIND, REVEALING, THREE, assert_agree, assert_near, simple
 import keener
 from keener import Interval, Normal, Poisson, Problem
 from keener.exact.numbers.balls import precision
-from keener.series.arms.composite import SmoothedArm
+from keener.series.arms.composite import ProductArm
 from keener.series.control.budget import Budget
 from keener.series.index.fourier import Fourier
 from keener.series.index.spitzer import Series
@@ -91,7 +91,7 @@ def test_smoothing_a_normal_arm_adds_to_its_variance(digits):
     )
     assert_agree(keener.index(BLIND, smooth=4.5, digits=digits), truth, Fraction(1, 10**digits))
     total = (
-        Fourier(Series(SmoothedArm(Normal(1, 0).law, Fraction(4)), Fraction(1)))
+        Fourier(Series(ProductArm(((Normal(1, 0).law, 1),), Fraction(4)), Fraction(1)))
         .run(3 * digits, Budget(60))
         .total
     )
@@ -113,7 +113,7 @@ def test_the_smoothed_threshold_tends_to_the_threshold():
 def test_the_fourier_sum_with_poor_sizes(sizes, monkeypatch):
     monkeypatch.setattr(Fourier, "_sizes", lambda *_: sizes)
     total = (
-        Fourier(Series(SmoothedArm(Normal(0.6, 0).law, Fraction("0.32")), Fraction(1)))
+        Fourier(Series(ProductArm(((Normal(0.6, 0).law, 1),), Fraction("0.32")), Fraction(1)))
         .run(30, Budget(60))
         .total
     )

@@ -57,7 +57,7 @@ class Arm(Experiment):
 
     def as_family(self) -> Experiment:
         """Measurements together are looked at through the law of their step."""
-        if family := self.written.family():
+        if (family := self.written.family()) is not None:
             return family
         if counts := self.law.counts:
             first, second = counts
