@@ -45,7 +45,7 @@ from keener.quantities.walks import walk
 from keener.results.enclosure import Enclosure
 from keener.results.refine import OutOfReach
 from keener.results.report import Report
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 from keener.tables.table import Table, table
 from keener.version import __version__
 

@@ -13,15 +13,15 @@ from keener.exact.numbers.interval import End, Interval
 
 from .arms.arm import ArmLaw
 from .control.budget import Budget
+from .control.method import Work
 from .control.scheduler import OPTIONAL, REQUIRED, Schedule
-from .control.work import Work
 from .index.value import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
 
 _SECONDS_FOR_ALGEBRA = 5.0
 
 
 class Bandit(NamedTuple):
-    """The walks of the two arms, the costs and the discount."""
+    """The laws of the two arms, the costs and the discount."""
 
     a: ArmLaw
     b: ArmLaw

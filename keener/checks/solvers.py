@@ -26,7 +26,7 @@ from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import Question, refine
 from keener.results.report import Report
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 
 SolverOutcome: TypeAlias = Literal["within", "outside", "undecided"]
 

@@ -16,7 +16,7 @@ from keener.exact.numbers.balls import error_term
 from keener.exact.numbers.interval import End, Interval
 from keener.series.bandit import Bandit
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 from keener.series.risk.threshold_rule import ThresholdRule
 
 _FIRST_BITS = 20

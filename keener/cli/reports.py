@@ -21,7 +21,7 @@ from keener.quantities import caption, declared_quantities
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal, to_decimals
 from keener.results.report import Report
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 
 
 def print_report(report: Report, goal: Goal, as_json: bool, closing: str, arm: str) -> None:

@@ -14,6 +14,7 @@ from keener.plots.drawing import BLUE, GUIDE, LEAST, axes, require_drawable
 from keener.quantities.walks import law_of, stated_walk, walk_problem
 from keener.results.enclosure import Enclosure
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import MAIN, REQUIRED, Schedule
 from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail import tail
 from keener.series.maximum.values import maximum_and_heights
@@ -47,7 +48,10 @@ def plot_tail(
     if law.drift >= 0:
         raise InputError("the drift is not negative, so the maximum is infinite and has no tail")
     budget = Budget(_SECONDS)
-    gamma = maximum_and_heights(law, 30, budget.share(1 / 4), ["lundberg"]).values["lundberg"]
+    schedule = Schedule(budget, exponent=REQUIRED, curve=MAIN)
+    gamma = maximum_and_heights(law, 30, schedule.time_for("exponent"), ["lundberg"]).values[
+        "lundberg"
+    ]
     edge = _edge(gamma) if up_to is None else positive(up_to, "up_to")
     require_drawable(edge, "the range of x")
     is_every_atom, grid = _grid(law, edge)

@@ -29,6 +29,7 @@ from keener.proofs.witnesses import (
 from keener.results.enclosure import Enclosure
 from keener.results.goal import bits_for
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import REQUIRED, Schedule
 
 # For each arm and side of a piece: the arm's name, the kind of corner, and a witness for each.
 Plans: TypeAlias = list[tuple[str, str, list[Witness]]]
@@ -63,7 +64,7 @@ class BoxProof:
         self._claim = claim
         self._judged = claim.judged
         self._budget = budget
-        self._deciding = budget.share(0.5)
+        self._deciding = Schedule(budget, deciding=REQUIRED, witness=REQUIRED).time_for("deciding")
         self._discounts = box.discount
         self._corners = {name: checker.corners(data[name], checker.Meter()) for name in claim.arms}
         if claim.compares_indices:

@@ -29,6 +29,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, MAX_DIGITS, seconds
 from keener.results.report import Report
 from keener.series.control.budget import Budget
+from keener.series.control.scheduler import MAIN, REQUIRED, Schedule
 from keener.version import __version__
 
 __all__ = ["TooHard", "certificate_of", "certify", "verify"]
@@ -168,7 +169,8 @@ def _enclosure(
 def _witness_of_inequality(
     problem: Problem, data: checker.Data, claim: Claim, arms: dict[str, CheckedArm], budget: Budget
 ) -> dict[str, Any]:
-    value = require_true(problem, claim, budget.share(0.25))
+    schedule = Schedule(budget, value=REQUIRED, witness=MAIN)
+    value = require_true(problem, claim, schedule.time_for("value"))
     judged = claim.judged
     digits = max(digits_to_separate(judged.quantity, side, value) for side in judged.inequalities)
     if digits < math.inf:

@@ -27,7 +27,8 @@ from keener.series.arms.arm import ArmLaw
 from keener.series.arms.family import normal_arm
 from keener.series.bandit import probability_of
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
+from keener.series.control.scheduler import REQUIRED, Schedule
 from keener.series.index.value import index
 
 Range: TypeAlias = Number | tuple[Number, Number] | list[Number]
@@ -255,7 +256,8 @@ def threshold_range(
     if bounds.lacks_threshold:
         raise InputError(f"the box holds a problem with no threshold: {NO_THRESHOLD}")
     bits = (goal.denominator // goal.numerator).bit_length() + 6
-    least = bounds.extreme(True, bits, goal, budget.share(0.5))
+    schedule = Schedule(budget, least=REQUIRED, most=REQUIRED)
+    least = bounds.extreme(True, bits, goal, schedule.time_for("least"))
     greatest = bounds.extreme(False, bits, goal, budget)
     values = {"threshold": least.hull(greatest), "least": least, "greatest": greatest}
     shortened = {name: _shortened(value, goal) for name, value in values.items()}

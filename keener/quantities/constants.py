@@ -22,10 +22,9 @@ from keener.results.report import Report
 from keener.series.arms.arm import ArmLaw
 from keener.series.arms.information import chernoff_information, kullback_leibler
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
-from keener.series.index.constants import karlin_altschul, overshoot, score_rate
+from keener.series.control.method import Work
 from keener.series.index.spitzer import Series
-from keener.series.index.value import index
+from keener.series.index.value import index, karlin_altschul, overshoot, score_rate
 
 _SCORE_CONSTANTS = "lambda", "H", "K"
 

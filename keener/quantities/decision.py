@@ -26,7 +26,7 @@ from keener.results.refine import Question, refine
 from keener.results.report import Report
 from keener.series.bandit import Threshold, probability_of
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 
 Action: TypeAlias = Literal["A", "B", "either", "undecided"]
 
@@ -89,9 +89,12 @@ def decide(
         return [Report(values, inputs, indices.work)]
 
     def missing_bits(report: Report) -> int:
-        return 32 if action == "undecided" else 0
+        return step if action == "undecided" else 0
 
-    bits = bits_for(_FIRST_DIGITS if digits is None else whole(digits, "digits", 1, MAX_DIGITS))
+    # Each digit of a bracketed arm takes ten times as long.
+    is_slow = problem.bandit.a.is_bracketed or problem.bandit.b.is_bracketed
+    first_digits, step = (3, 1) if is_slow else (_FIRST_DIGITS, 32)
+    bits = bits_for(first_digits if digits is None else whole(digits, "digits", 1, MAX_DIGITS))
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     report = refine(Question(evaluate, ()), missing_bits, bits, budget)
     return Decision(action, report)

@@ -16,7 +16,7 @@ from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.control.budget import Budget
-from keener.series.index.epochs import Epochs, epochs
+from keener.series.index.value import Epochs, epochs
 
 
 def ladder(

@@ -16,7 +16,7 @@ from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
 from keener.results.refine import OutOfReach, Question
 from keener.results.report import Report
 from keener.series.control.budget import MAX_BYTES, Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 
 MAX_PULLS = 10_000
 

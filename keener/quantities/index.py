@@ -25,11 +25,11 @@ from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
 from keener.series.control.budget import Budget
+from keener.series.control.method import Work
 from keener.series.control.scheduler import OPTIONAL, Schedule
-from keener.series.control.work import Work
 from keener.series.index import METHODS
 from keener.series.index import value as indices
-from keener.series.index.smoothing import smoothing_gap
+from keener.series.index.choosing import smoothing_gap
 from keener.series.index.spitzer import Series
 
 

@@ -19,7 +19,7 @@ from keener.results.report import Report
 from keener.series.arms.arm import NOT_MONOTONE
 from keener.series.bandit import Bandit
 from keener.series.control.budget import Budget
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 from keener.series.risk.bracketed import least_risks
 from keener.series.risk.thompson.rule import ThompsonRule, thompson
 from keener.series.risk.threshold_rule import Jump, Risk, ThresholdRule

@@ -17,7 +17,7 @@ from keener.exact.numbers.interval import End, Interval, Undecided
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import from_decimal, from_text, text
 from keener.exact.numbers.reading import Number, whole
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 
 DEFAULT_DIGITS = 30
 _MOST_PLACES = 1_000_000

@@ -9,7 +9,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import IMPORTING
 from keener.results.enclosure import Enclosure, work_to_json
-from keener.series.control.work import Work
+from keener.series.control.method import Work
 from keener.version import __version__
 
 FORMAT = 1

@@ -14,9 +14,8 @@ from typing import Generic, NamedTuple
 from keener.exact.numbers.locks import imported
 
 from .budget import SHORTEST_SECONDS, Budget, OutOfTime, Stopwatch
-from .method import Method, Result
+from .method import Method, Result, Work
 from .prices import IMPORT_SECONDS
-from .work import Work
 
 # Dividing the time among the parts of a quantity
 

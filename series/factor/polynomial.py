@@ -8,10 +8,9 @@ from flint import fmpq_poly
 
 from keener.exact.numbers.rationals import to_fmpq
 
-from ..control.budget import MAX_BYTES
+from ..control.budget import MAX_BYTES, ball_bytes
 from ..control.method import Inapplicable
 from ..control.prices import Price, length
-from ..control.strides import ball_bytes
 from ..laws.law import StepLaw
 
 _BALLS_PER_ROOT = 24  # complex copies, at up to twice the precision, while Arb refines them

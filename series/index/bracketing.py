@@ -11,7 +11,7 @@ from typing import TypeAlias
 from keener.exact.numbers.interval import Interval
 
 from ..control.budget import Budget, OutOfTime, Stopwatch
-from ..control.work import Work
+from ..control.method import Work
 
 # Enclosures from so many cells, whose finite arms are each computed to so many bits.
 Between: TypeAlias = Callable[[int, int, Budget], list[Interval]]

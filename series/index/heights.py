@@ -12,9 +12,8 @@ from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..arms.arm import ArmLaw
-from ..control.budget import MAX_BYTES, Budget, OutOfTime
-from ..control.strides import strides
-from ..control.work import Work
+from ..control.budget import MAX_BYTES, Budget, OutOfTime, strides
+from ..control.method import Work
 from ..numerics.power_series import renewal_masses
 from .roots import Factorisation, roots_cost
 from .spitzer import Series

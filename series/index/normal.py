@@ -8,10 +8,9 @@ from flint import arb
 
 from keener.exact.numbers.balls import ball, error_term, log, magnitude, precision, within
 
-from ..control.budget import MAX_BYTES, Budget
+from ..control.budget import MAX_BYTES, Budget, ball_bytes
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
-from ..control.strides import ball_bytes
 from .spitzer import Halves, Series, SumMethod, Sums
 
 _BITS_PER_TERM = math.log2(3 + math.sqrt(8))

@@ -1,4 +1,4 @@
-"""The Spitzer series S = Σ βⁿ·mₙ/n of one walk, and what a method that sums it provides.
+"""The Spitzer series S = Σ βⁿ·mₙ/n of one arm, and what a method that sums it provides.
 
 mₙ = P(Sₙ<0) + P(Sₙ=0) + Q(Sₙ>0) splits S into three half-series, and the index is V = e^−S.
 """

@@ -1,21 +1,24 @@
-"""The index V = e^−S: exactly where algebra gives it, and otherwise from the series."""
+"""The index V = e^−S, exactly or from the series, and the epochs and constants made of it."""
 
 from decimal import ROUND_CEILING
 from fractions import Fraction
 from typing import NamedTuple
 
+from flint import arb
+
 from keener.exact.laws.wiener_hopf import algebraic_index
 from keener.exact.numbers import decimals
 from keener.exact.numbers.algebraic import MAX_SECONDS, Algebraic
-from keener.exact.numbers.balls import precision
+from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.interval import UNIT, Interval
+from keener.exact.numbers.interval import AT_LEAST_ONE, UNIT, Interval
 from keener.exact.numbers.locks import IMPORTING
 
 from ..arms.arm import ArmLaw
+from ..arms.listed import Scores
 from ..control.budget import Budget
+from ..control.method import Work
 from ..control.scheduler import REQUIRED, Schedule
-from ..control.work import Work
 from .choosing import sum_series
 from .spitzer import Series, Sums
 
@@ -82,7 +85,7 @@ def _bracketed_index(
 def exact_index(
     arm: ArmLaw, discount: Fraction, max_degree: int, seconds: float = MAX_SECONDS
 ) -> Algebraic | None:
-    """V for a walk that moves one way only, or on a lattice with rational r."""
+    """V for an arm that moves one way only, or on a lattice with rational r."""
     if discount == 0:
         return Algebraic.of(Fraction(1))
     if (reduction := arm.reduction(discount)) is None:
@@ -98,7 +101,7 @@ def exact_index(
 def ratio_by_symmetry(
     top: ArmLaw, bottom: ArmLaw, discount: Fraction, smooth: Fraction
 ) -> Fraction | None:
-    """V(top)/V(bottom), where the two walks are the same but for the states or for idle steps."""
+    """V(top)/V(bottom), where the two arms are the same but for the states or for idle steps."""
     if top.same_law(bottom) or top.same_law(bottom.mirror()) or discount == 0:
         return Fraction(1)
     first = top.reduction(discount)
@@ -115,3 +118,54 @@ def work_of(name: str, sums: Sums) -> Work:
             bound = Fraction(Interval.of(sums.tail.abs_upper()).upper)
         tail = f"{decimals.rounded(bound, 2, ROUND_CEILING):e}"
     return Work(name, sums.method, sums.terms, tail, sums.needs, sums.stand_in)
+
+
+class Epochs(NamedTuple):
+    """The discounted times to Sₙ > 0 and Sₙ ≥ 0 under θ1, and to Sₙ < 0 and Sₙ ≤ 0 under θ2."""
+
+    up_strict: Interval
+    up_weak: Interval
+    down_strict: Interval
+    down_weak: Interval
+
+
+def epochs(
+    arm: ArmLaw, discount: Fraction, bits: int, budget: Budget, name: str
+) -> tuple[Epochs, Work]:
+    if arm.uninformative:
+        never = 1 / Interval.of(1 - discount)
+        at_once = Interval.of(1)
+        return Epochs(never, at_once, never, at_once), Work(name, "exact")
+    sums = sum_series(Series(arm, discount, halves=True), bits + 1, budget)
+    below, tie, above = sums.halves
+    with precision(sums.useful_bits(bits)):
+        found = Epochs(
+            up_strict=_epoch(below + tie),
+            up_weak=_epoch(below),
+            down_strict=_epoch(above + tie),
+            down_weak=_epoch(above),
+        )
+    return found, work_of(name, sums)
+
+
+def _epoch(logarithm: arb) -> Interval:
+    return Interval.exp(logarithm) & AT_LEAST_ONE
+
+
+def overshoot(index: Interval, information: Interval) -> Interval:
+    """ν = W/KL(P‖Q)."""
+    return index / information & UNIT
+
+
+def score_rate(scores: Scores, bits: int) -> Interval:
+    """λ = log r for each unit of score."""
+    with precision(bits):
+        return Interval.of(scores.arm.law.spacing() / ball(scores.unit))
+
+
+def karlin_altschul(scores: Scores, index: Interval, information: Interval, bits: int) -> Interval:
+    """K = W²·log r/((1 − 1/r)·H), where H is the information of the scores."""
+    with precision(bits):
+        spacing = scores.arm.law.spacing()
+        span_factor = Interval.of(spacing / -(-spacing).expm1())
+    return index * index * span_factor / information

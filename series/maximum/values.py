@@ -10,9 +10,8 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..arms.arm import ArmLaw
 from ..control.budget import Budget, OutOfTime
-from ..control.method import meeting_hypotheses
+from ..control.method import Work, meeting_hypotheses
 from ..control.scheduler import FIRST_DIGIT, MAIN, REQUIRED, Choice, Run, Schedule, choose
-from ..control.work import Work
 from ..factor.lundberg import Saddle, lundberg
 from ..factor.wiener_hopf import FactorCones, FactorContour, FactorRoots, LadderFactor
 from ..laws.law import StepLaw

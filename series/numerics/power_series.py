@@ -14,8 +14,7 @@ from keener.exact.numbers.balls import total
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.polynomials import product
 
-from ..control.budget import Budget
-from ..control.strides import strides
+from ..control.budget import Budget, strides
 
 Term = TypeVar("Term", arb, acb, Interval)
 

@@ -13,8 +13,7 @@ from flint import acb, arb
 
 from keener.exact.numbers.balls import error_term, floor, within
 
-from ..control.budget import Budget
-from ..control.strides import ball_bytes
+from ..control.budget import Budget, ball_bytes
 
 # Several functions at once. Each value is nan unless the function is analytic on the whole ball.
 Integrand: TypeAlias = Callable[[acb], list[acb]]

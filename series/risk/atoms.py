@@ -22,10 +22,9 @@ from keener.exact.numbers.ratios import extent_of_products
 
 from ..arms.arm import ArmLaw
 from ..arms.listed import FiniteArm
-from ..control.budget import Budget
+from ..control.budget import Budget, batches
 from ..control.method import Inapplicable
 from ..control.prices import Price, length, size
-from ..control.strides import batches
 from ..index.roots import roots_cost
 from ..index.spitzer import Series
 from .keys import Scale

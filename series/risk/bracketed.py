@@ -6,8 +6,8 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..bandit import Bandit
 from ..control.budget import Budget
+from ..control.method import Work
 from ..control.scheduler import REQUIRED, Schedule
-from ..control.work import Work
 from ..index.bracketing import by_bracket
 from .threshold_rule import ThresholdRule
 

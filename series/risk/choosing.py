@@ -8,9 +8,8 @@ from typing import NamedTuple
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ..control.budget import Budget
-from ..control.method import meeting_hypotheses
+from ..control.method import Work, meeting_hypotheses
 from ..control.scheduler import choose
-from ..control.work import Work
 from .atoms import AtomLists
 from .common_lattice import CommonLattice
 from .normal import NormalArms

@@ -13,13 +13,13 @@ from keener.exact.numbers.ratios import exponent_vectors
 from ..arms.arm import ArmLaw
 from ..bandit import Bandit
 from ..control.budget import Budget
+from ..control.method import Work
 from ..control.scheduler import REQUIRED, Schedule
-from ..control.work import Work
-from ..index.epochs import epochs
+from ..index.value import epochs
 from .choosing import fit_curve
 from .pair import MOST_RANKED, Pair
 
-_MOST_PRODUCTS = 200  # of a walk's ratios, in the search for a jump
+_MOST_PRODUCTS = 200  # of an arm's ratios, in the search for a jump
 _MOST_BITS = 200  # of one of them
 
 
@@ -55,7 +55,7 @@ class JumpPlaces:
     """
 
     def __init__(self, pair: Pair) -> None:
-        self._walks = pair.arms
+        self._arms = pair.arms
 
     def has(self, y: Fraction) -> bool:
         """True only at a jump. It finds those that the walks reach in a few steps."""
@@ -63,8 +63,8 @@ class JumpPlaces:
         return any(y * top in depths for top in heights)
 
     def may_have(self, y: Fraction) -> bool:
-        """False if no power of y is a product of powers of the walks' rational ratios."""
-        falls, rises = (arm.rational_ratios for arm in self._walks)
+        """False if no power of y is a product of powers of the arms' rational ratios."""
+        falls, rises = (arm.rational_ratios for arm in self._arms)
         if not (falls if y > 1 else rises):
             return False
         ratios = falls + rises
@@ -75,7 +75,7 @@ class JumpPlaces:
 
     @cached_property
     def _early_maxima(self) -> list[set[Fraction]]:
-        return list(map(_early_maxima, self._walks))
+        return list(map(_early_maxima, self._arms))
 
 
 def _early_maxima(arm: ArmLaw) -> set[Fraction]:

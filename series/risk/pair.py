@@ -109,7 +109,7 @@ class Pair:
 
     @cached_property
     def gaps(self) -> list[float]:
-        """About 1 − βρ of each walk, once its idle steps are left out. For choosing sizes."""
+        """About 1 − βρ of each arm, once its idle steps are left out. For choosing sizes."""
         found = []
         for arm in self.arms:
             series = Series(arm, self.discount)
@@ -177,3 +177,19 @@ class RiskMethod(Method[Curve | LeastCost]):
 
     def _run(self, bits: int, budget: Budget) -> Curve | LeastCost:
         return self.curve(bits, budget)
+
+
+def until_revealed(arm: ArmLaw, discount: Fraction, bits: int) -> Interval:
+    """The expected discounted pulls under θ1 until one reveals it: 1/(1 − β·φ(1))."""
+    if arm.finite or not arm.reveals:
+        return 1 / Interval.of(1 - discount * (arm.finite.mass.p if arm.finite else 1))
+    series = Series(arm, discount)
+    with precision(bits + series.guard):
+        return 1 / (Interval.of(1 - series.transform(1)) & NONNEGATIVE)
+
+
+def when_certain(prior: Fraction, discount: Fraction) -> tuple[Interval, Interval]:
+    """f1 and f2 at a prior of 0 or 1."""
+    never = Interval.of(0)
+    for_ever = 1 / Interval.of(1 - discount)
+    return (never, for_ever) if prior else (for_ever, never)

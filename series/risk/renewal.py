@@ -14,8 +14,7 @@ from keener.exact.laws.lattice import LatticeLaw
 from keener.exact.numbers.balls import error_term, floor, total
 
 from ..arms.listed import tilted_mass
-from ..control.budget import MAX_BYTES, Budget
-from ..control.strides import batches
+from ..control.budget import MAX_BYTES, Budget, batches
 from ..index.roots import Factorisation
 from ..numerics.power_series import renewal_masses
 from .keys import Scale, nearest

@@ -15,14 +15,13 @@ from keener.exact.numbers.rationals import rough_log
 
 from ..bandit import Bandit, Indices, Threshold, probability_of
 from ..control.budget import Budget
+from ..control.method import Work
 from ..control.scheduler import MAIN, REQUIRED, ROUGH, Schedule
-from ..control.work import Work
 from .atoms import AtomLists
 from .choosing import RiskCurve, fit_curve
 from .common_lattice import CommonLattice
 from .jumps import JumpPlaces
-from .pair import CostTangent, Pair, Queries, ScaledPulls
-from .revealing import until_revealed, when_certain
+from .pair import CostTangent, Pair, Queries, ScaledPulls, until_revealed, when_certain
 from .transform import Transform
 
 _MOST_EXTRA_BITS = 20_000  # that a far prior may add to the goal

@@ -13,8 +13,7 @@ from support import assert_agree, categoricals, discounts, interval, simple, sum
 import keener
 from keener import Bernoulli, Binomial, Categorical, Gamma, Geometric, Lattice, Normal, Poisson
 from keener.exact.numbers.balls import ball, precision
-from keener.series.control.budget import Budget, OutOfTime
-from keener.series.control.strides import strides
+from keener.series.control.budget import Budget, OutOfTime, strides
 from keener.series.factor import path
 from keener.series.fourier.kink import aliasing
 from keener.series.index import METHODS, direct, heights

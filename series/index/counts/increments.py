@@ -13,8 +13,7 @@ from flint import arb
 
 from keener.exact.numbers.balls import precision
 
-from ...control.budget import Budget
-from ...control.strides import ball_bytes, strides
+from ...control.budget import Budget, ball_bytes, strides
 from ...laws.count import Count
 
 

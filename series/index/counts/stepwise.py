@@ -9,9 +9,8 @@ from keener.exact.numbers.balls import ball, error_term, precision, within
 from keener.exact.numbers.locks import cached_property
 from keener.exact.numbers.rationals import height
 
-from ...control.budget import MAX_BYTES, Budget
+from ...control.budget import MAX_BYTES, Budget, strides
 from ...control.prices import Price, length, size
-from ...control.strides import strides
 from .crossing import BoundaryMethod, Side
 from .increments import Increments, window, window_bytes
 

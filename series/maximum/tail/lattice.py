@@ -9,10 +9,9 @@ from flint import acb, arb
 from keener.exact.laws.wiener_hopf import inner_and_outer, split_roots
 from keener.exact.numbers.balls import error_term, floor, inverse_expm1, precision, total, up_to
 
-from ...control.budget import MAX_BYTES, Budget
+from ...control.budget import MAX_BYTES, Budget, ball_bytes, strides
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
-from ...control.strides import ball_bytes, strides
 from ...factor.lundberg import lundberg
 from ...factor.polynomial import characteristic, polynomial_cost
 from ...factor.wiener_hopf import FactorContour

@@ -4,26 +4,25 @@ import itertools
 import math
 from fractions import Fraction
 
-from keener.exact.numbers.balls import ball, log, magnitude, precision
+from flint import arb
+
+from keener.exact.numbers.balls import ball, error_term, log, magnitude, precision
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.interval import UNIT, Interval
+from keener.exact.numbers.interval import UNIT, End, Interval
 
 from ...control.budget import Budget, OutOfTime
-from ...control.method import meeting_hypotheses
+from ...control.method import Work, meeting_hypotheses
 from ...control.scheduler import MAIN, REQUIRED, ROUGH, Run, Schedule, choose
-from ...control.work import Work
 from ...factor.lundberg import lundberg, saddle
 from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepLaw
 from ..halves import by_half_series
 from .cramer import CramerResidue, far_line
-from .erlang import ErlangFormula
+from .erlang import ErlangFormula, chance_of_zero
 from .lattice import CircleMasses, ContourMasses, RootMasses
-from .overshoot import overshoot_allowance
 from .phases import RisingPhases
 from .problem import TailCurve, TailMethod, TailProblem
 from .trapezoid import TrapezoidSums
-from .zero import chance_of_zero
 
 TAIL_METHODS: tuple[type[TailMethod], ...] = (
     ErlangFormula,
@@ -153,3 +152,15 @@ class FiniteMaximum:
         if self.law.span:
             return Interval(Fraction(math.ceil(lower)), Fraction(math.ceil(by_lundberg.upper)))
         return Interval(lower, by_lundberg.upper)
+
+
+def overshoot_allowance(law: StepLaw, root: arb) -> End:
+    """A length b with E[e^(γO) | the barrier is passed] ≤ e^(γb) at any barrier, or infinity."""
+    bounded_rise = Interval.of(0)
+    unbounded_rises = arb(0)
+    for piece in law.pieces:
+        if (highest := piece.support().high).upper < math.inf:
+            bounded_rise += highest
+        else:
+            unbounded_rises += error_term(piece.overshoot_transform(root).log() / root)
+    return (Interval.of(unbounded_rises) + max(bounded_rise.upper, Fraction(0))).upper

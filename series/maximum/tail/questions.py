@@ -12,8 +12,8 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, UNIT, Interval
 
 from ...control.budget import Budget, OutOfTime, Stopwatch
+from ...control.method import Work
 from ...control.scheduler import MAIN, REQUIRED, Schedule, refined
-from ...control.work import Work
 from ...laws.law import StepLaw
 from .maximum import FiniteMaximum
 from .search import PercentileSearch
@@ -54,7 +54,7 @@ def percentiles(
 ) -> Answers:
     """The least x with P(M ≤ x) ≥ p, for each probability p."""
     if not all(0 < p < 1 for p in probabilities):
-        raise InputError("the level of a percentile must lie strictly between 0 and 1")
+        raise InputError("the probability of a percentile must lie strictly between 0 and 1")
     if law.drift >= 0 or not law.rises or not probabilities:
         value = Interval.of(math.inf if law.rises else 0)
         return Answers([value for _ in probabilities], [Work("percentile", "exact")])

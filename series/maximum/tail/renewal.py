@@ -11,8 +11,7 @@ from flint import arb, ctx
 
 from keener.exact.numbers.balls import error_term, total, up_to, within
 
-from ...control.budget import MAX_BYTES, Budget, OutOfTime
-from ...control.strides import ball_bytes
+from ...control.budget import MAX_BYTES, Budget, OutOfTime, ball_bytes
 from ...numerics.power_series import convolve, doubled_renewals, long_exponential
 from .problem import TailCurve
 

@@ -11,10 +11,9 @@ from flint import acb, acb_mat, arb, ctx
 
 from keener.exact.numbers.balls import ball, error_term, precision, up_to, within
 
-from ...control.budget import MAX_BYTES, Budget, OutOfTime, Rounds
+from ...control.budget import MAX_BYTES, Budget, OutOfTime, Rounds, ball_bytes, strides
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
-from ...control.strides import ball_bytes, strides
 from ...numerics.power_series import convolve
 from .lines import TrapezoidGrid, TwoLines
 from .problem import TailCurve, TailMethod, TailProblem

@@ -24,9 +24,8 @@ from keener.exact.numbers.balls import (
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.polynomials import product
 
-from ...control.budget import Budget
+from ...control.budget import Budget, checked
 from ...control.method import Inapplicable, Method
-from ...control.strides import checked
 from .sizes import HALF_WIDTH, MARGIN, Planner, Sizes, decay_rate
 from .symbols import Symbols
 

@@ -11,10 +11,9 @@ from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from ...arms.arm import ArmLaw
 from ...bandit import Bandit
 from ...control.budget import Budget
-from ...control.method import Inapplicable
+from ...control.method import Inapplicable, Work
 from ...control.scheduler import MAIN, REQUIRED, ROUGH, Part, Schedule, choose
-from ...control.work import Work
-from ..revealing import until_revealed, when_certain
+from ..pair import until_revealed, when_certain
 from ..threshold_rule import Risk, ThresholdRule, regret_of
 from .integral import ThompsonIntegral
 from .symbols import Symbols

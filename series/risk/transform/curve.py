@@ -12,7 +12,7 @@ from keener.exact.numbers.interval import UNIT, Interval
 
 from ...control.budget import Budget
 from ...control.method import one_thread
-from ...index.epochs import epochs
+from ...index.value import epochs
 from ..pair import SINGULAR, UNKNOWN_TANGENT, CostTangent, LeastCost, Pair
 from . import sizes
 from .brackets import CosineSums, Integrals, unit_atom
