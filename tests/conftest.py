@@ -24,6 +24,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SLOW_FILES = {"test_coq.py", "test_notebooks.py", "test_mutants.py"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="every sixth test, in under a minute")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [item for item in items if item.path.name not in SLOW_FILES][::6]
+
+
 class Ran(NamedTuple):
     status: int
     out: str

@@ -13,6 +13,7 @@ from keener.quantities.risk import RISK
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
 from keener.results.report import Report
+from keener.series.arms.arm import NOT_MONOTONE
 from keener.series.control.budget import Budget
 
 _RENAMED = {"boundary": "threshold", "false_alarm": "f1", "sample_size": "f2", "risk": "risk"}
@@ -45,6 +46,8 @@ def _ask(
         raise InputError("discount: Lorden's test has none")
     if problem.c1 != 1 or problem.c2 != 1:
         raise InputError("c1, c2: the costs of Lorden's test are alarm_cost and sample_cost")
+    if problem.arm("A").law.is_bracketed:
+        raise InputError(NOT_MONOTONE)
     costs = positive(alarm_cost, "alarm_cost"), positive(sample_cost, "sample_cost")
     of_risk = RISK.question(Problem(problem.arm("A"), Bernoulli(1, 0), *costs), prior=prior)
 
