@@ -174,11 +174,11 @@ def methods():
     ]
     for a, b in pairs:
         indices = Interval.of(index(a, digits=8)), Interval.of(index(b, digits=8))
-        pair = Pair(a.law, b.law, ONE, indices, Queries(nearest=1, farthest=1))
+        pair = Pair(a.law, b.law, (ONE, ONE), indices, Queries(nearest=1, farthest=1))
         yield from meeting_hypotheses(RISK_METHODS, pair)
         for priors in (1, 50):
             odds = [Fraction(1, k + 1) for k in range(priors)]
-            yield ThompsonIntegral(Symbols(a.law, b.law, ONE), odds, Budget(math.inf))
+            yield ThompsonIntegral(Symbols(a.law, b.law, (ONE, ONE)), odds, Budget(math.inf))
 
 
 def estimate(method, bits):

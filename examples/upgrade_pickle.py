@@ -34,6 +34,8 @@ def arguments(kind, state):
         return {"steps": state["scores"]}
     if issubclass(kind, keener.Experiment):
         return {key: state[key] for key in kind.keys if key in state}
+    if kind is keener.Problem:
+        return state
     if kind is keener.Enclosure:
         return state | {"work": tuple(keener.Work(*work) for work in state["work"])}
     if kind is keener.Report:
@@ -56,6 +58,7 @@ def rebuilt(kind):
 
 REBUILT = (
     keener.Experiment,
+    keener.Problem,
     keener.Enclosure,
     keener.Report,
     keener.BernoulliRange,

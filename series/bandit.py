@@ -1,11 +1,11 @@
 """A bandit's two indices, and its threshold: ξ*/(1 − ξ*) = c2·V_B/(c1·V_A).
 
-This is Theorem 1 at β = 1, and Corollary 1 under a discount.
+This is Theorem 1 at β = 1, and Corollary 1 under a discount. Each arm may have its own β.
 """
 
 import math
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from keener.exact.numbers.algebraic import MAX_DEGREE, MAX_SECONDS, Algebraic
 from keener.exact.numbers.errors import InputError, located
@@ -17,21 +17,24 @@ from .control.method import Work
 from .control.scheduler import OPTIONAL, REQUIRED, Schedule
 from .index.value import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
 
+Discounts: TypeAlias = tuple[Fraction, Fraction]  # after a pull of A, and of B
+
 _SECONDS_FOR_ALGEBRA = 5.0
 
 
 class Bandit(NamedTuple):
-    """The laws of the two arms, the costs and the discount."""
+    """The laws of the two arms, the costs and the discounts."""
 
     a: ArmLaw
     b: ArmLaw
     c1: Fraction
     c2: Fraction
-    discount: Fraction
+    discounts: Discounts
+    names: tuple[str, str] = ("A", "B")  # by which users know a and b
 
     @property
     def has_threshold(self) -> bool:
-        return self.discount < 1 or not (self.a.uninformative and self.b.uninformative)
+        return min(self.discounts) < 1 or not (self.a.uninformative and self.b.uninformative)
 
 
 class Indices(NamedTuple):
@@ -66,8 +69,8 @@ class Threshold:
         if not needed:
             budget = Schedule(budget, indices=OPTIONAL).time_for("indices")
         schedule = Schedule(budget, A=REQUIRED, B=REQUIRED)
-        first = self._index("A", self.bandit.a, bits + 1, schedule.time_for("A"))
-        second = self._index("B", self.bandit.b, bits + 1, schedule.time_for("B"))
+        first = self._index(0, bits + 1, schedule.time_for("A"))
+        second = self._index(1, bits + 1, schedule.time_for("B"))
         work = first.work, second.work
         if not needed:
             work = first.work.optional(), second.work.optional()
@@ -75,7 +78,8 @@ class Threshold:
 
     def closed_forms(self, budget: Budget) -> dict[str, Algebraic | None]:
         first, second = self._closed_indices(MAX_DEGREE, budget)
-        forms = {"index_A": first, "index_B": second}
+        name_a, name_b = self.bandit.names
+        forms = {f"index_{name_a}": first, f"index_{name_b}": second}
         if isinstance(self.exact_odds, float):
             return forms | {"threshold": Algebraic.of(Fraction(1))}
         odds = None if self.exact_odds is None else Algebraic.of(self.exact_odds)
@@ -84,19 +88,21 @@ class Threshold:
         return forms | {"threshold": odds and odds.odds_to_probability(), "odds": odds}
 
     def _evident_odds(self) -> End | None:
-        a, b, _, _, discount = self.bandit
-        if discount < 1 or self.noise or not (a.uninformative or b.uninformative):
-            ratio = ratio_by_symmetry(b, a, discount, self.noise)
+        a, b, (beta_a, beta_b) = self.bandit.a, self.bandit.b, self.bandit.discounts
+        a_is_idle, b_is_idle = a.uninformative and beta_a == 1, b.uninformative and beta_b == 1
+        if self.noise or not (a_is_idle or b_is_idle):
+            ratio = ratio_by_symmetry(b, a, beta_a, self.noise) if beta_a == beta_b else None
             return None if ratio is None else self.cost_ratio * ratio
         if not self.bandit.has_threshold:
             raise InputError(
                 "A, B: both are uninformative and there is no discount, "
                 "so there is no threshold: every policy has infinite risk"
             )
-        return math.inf if a.uninformative else Fraction(0)
+        return math.inf if a_is_idle else Fraction(0)
 
-    def _index(self, name: str, arm: ArmLaw, bits: int, budget: Budget) -> Index:
-        discount = self.bandit.discount
+    def _index(self, side: int, bits: int, budget: Budget) -> Index:
+        name, arm = self.bandit.names[side], (self.bandit.a, self.bandit.b)[side]
+        discount = self.bandit.discounts[side]
         with located(f"{name}: "):
             return index(arm, discount, bits, budget, f"index_{name}", self.noise, self.method)
 
@@ -123,9 +129,9 @@ class Threshold:
     ) -> tuple[Algebraic | None, Algebraic | None]:
         if self.noise:
             return None, None
-        a, b, _, _, discount = self.bandit
-        first = exact_index(a, discount, max_degree, budget.left)
-        return first, exact_index(b, discount, max_degree, budget.left)
+        beta_a, beta_b = self.bandit.discounts
+        first = exact_index(self.bandit.a, beta_a, max_degree, budget.left)
+        return first, exact_index(self.bandit.b, beta_b, max_degree, budget.left)
 
 
 def probability_of(odds: Interval) -> Interval:

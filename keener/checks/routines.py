@@ -12,6 +12,7 @@ from flint import arb
 
 from keener.checks.check import check
 from keener.checks.judgement import Judgement
+from keener.exact.numbers import decimals
 from keener.exact.numbers.decimals import nearest_double
 from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.interval import Interval
@@ -118,7 +119,9 @@ def _arguments(signature: inspect.Signature, cells: Cells, inputs: Inputs) -> di
     """A setting that the case leaves at its default is passed only if the function names it."""
     parameters = signature.parameters
     takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
-    defaults = {key: "1" for key in SETTINGS if key in parameters and not cells.get(key)}
+    unstated = [key for key in SETTINGS if key in parameters and not cells.get(key)]
+    problem = case_of(cells).problem
+    defaults = {key: decimals.shortest(getattr(problem, key)) for key in unstated}
     offered = {
         column.replace(".", "_"): _argument(value, column, cells, inputs)
         for column, value in values_of(cells | defaults).items()

@@ -15,11 +15,11 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, probability, rational
+from keener.exact.numbers.reading import Number, probability, rational, whole
 from keener.formats.files import FilePath, Layout, ProblemFile, read_problem
 from keener.formats.pomdp.solutions import SolverFile, read_solution
 from keener.model.problem import Problem, two_armed
-from keener.quantities.horizon import horizon
+from keener.quantities.horizon import MAX_PULLS, horizon
 from keener.quantities.risk import RISK
 from keener.results.enclosure import Enclosure
 from keener.results.goal import DEFAULT_TIME_LIMIT, seconds
@@ -127,10 +127,11 @@ def check_solver(
         raise InputError(f"atol: must not be negative, not {quoted(tolerance)}")
     file = read_problem(problem) if isinstance(problem, str | os.PathLike) else ProblemFile(problem)
     solved = two_armed(file.problem)
+    solved.require_a_under_theta1()
     start, origin = _prior(prior, file)
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     written = read_solution(solution)
-    arms, notes = _arms_by_line(written, file.layout)
+    arms, notes = _arms_by_line(written, file.layout, _best_totals(file, pulls))
     solver = Concave(tuple(arms)).least(Concave(()))
     inputs = solved.to_dict() | {"prior": text(start)}
 
@@ -223,7 +224,24 @@ def _prior(given: Number | None, file: ProblemFile) -> tuple[Fraction, str]:
     return Fraction(1, 2), "by default"
 
 
-def _arms_by_line(solution: SolverFile, layout: Layout) -> tuple[dict[Line, str], list[str]]:
+def _best_totals(file: ProblemFile, pulls: Number | None) -> Line:
+    """What the right action earns in each state over the horizon. A risk is the loss against it."""
+    discount, (first, second) = file.problem.discount, file.layout.best
+    if not (first or second):
+        return Line(first, second)
+    if pulls is not None:
+        count = whole(pulls, "pulls", 1, MAX_PULLS)
+        weight = Fraction(count) if discount == 1 else (1 - discount**count) / (1 - discount)
+    elif discount < 1:
+        weight = 1 / (1 - discount)
+    else:
+        raise InputError("pulls: is needed, since with no discount these rewards have no total")
+    return Line(weight * first, weight * second)
+
+
+def _arms_by_line(
+    solution: SolverFile, layout: Layout, best: Line
+) -> tuple[dict[Line, str], list[str]]:
     """Each vector as a risk, with the arm of its first appearance, and a note on their sign.
 
     pomdp-solve negates costs, and writes rewards even for `values: cost`.
@@ -231,7 +249,7 @@ def _arms_by_line(solution: SolverFile, layout: Layout) -> tuple[dict[Line, str]
     values = [value for vector in solution.vectors for value in vector.values]
     sign = -1
     notes = []
-    if min(values) >= 0 and max(values) > 0:
+    if max(layout.best) <= 0 and min(values) >= 0 and max(values) > 0:
         if layout.in_costs and not solution.is_policy:
             sign = 1
             notes.append(
@@ -241,7 +259,8 @@ def _arms_by_line(solution: SolverFile, layout: Layout) -> tuple[dict[Line, str]
             notes.append("No value is negative, though they are rewards. Were costs maximised?")
     arms: dict[Line, str] = {}
     for action, by_state in solution.vectors:
-        line = Line(sign * by_state[layout.theta1], sign * by_state[1 - layout.theta1])
+        first, second = by_state[layout.theta1], by_state[1 - layout.theta1]
+        line = Line(best.theta1 + sign * first, best.theta2 + sign * second)
         arms.setdefault(line, "A" if action == layout.arm_a else "B")
     return arms, notes
 

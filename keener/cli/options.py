@@ -10,7 +10,7 @@ from keener.cli.output import say
 from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.locks import IMPORTING
 from keener.formats.values import arm_from_words
-from keener.model.problem import ARMS, SETTINGS, Problem
+from keener.model.problem import ARMS, REWARDS, SETTINGS, Problem
 from keener.results.goal import Goal
 
 Command: TypeAlias = Callable[..., int]
@@ -50,9 +50,12 @@ def takes_problem(command: Command) -> Command:
             "--c2", metavar="COST", help="The cost of a pull of A under θ2.  [default: 1]"
         ),
         click.option("--discount", metavar="BETA", help="From 0 to 1.  [default: 1]"),
+        click.option(
+            "--rewards", is_flag=True, help="The outcomes are the rewards, and give the costs."
+        ),
     )
     @functools.wraps(command)
-    def wrapper(file: str | None, **options: Any) -> int:
+    def wrapper(file: str | None, rewards: bool, **options: Any) -> int:
         given = {key: value for key in ARMS + SETTINGS if (value := options.pop(key)) is not None}
         if file is None and not given.keys() & set(ARMS):
             raise InputError('give a problem file, or an arm such as -A "bernoulli 0.7 0.4"')
@@ -60,8 +63,12 @@ def takes_problem(command: Command) -> Command:
             with located(f"{name}: "):
                 given[name] = arm_from_words(given[name])
         typed = Problem.from_dict(given)
-        changes = {key: getattr(typed, key) for key in given}
-        problem = typed if file is None else load_aloud(file).replace(**changes)
+        changes = given | {name: typed.arm(name) for name in given.keys() & set(ARMS)}
+        changes |= {REWARDS: True} if rewards else {}
+        problem = (typed if file is None else load_aloud(file)).replace(**changes)
+        arms = (arm for arm in (problem.A, problem.B) if arm is not None)
+        if "discount" in given and any(arm.own_discount is not None for arm in arms):
+            raise InputError("--discount: cannot stand beside own_discount; give each arm its own")
         return command(problem=problem, **options)
 
     return wrapper

@@ -81,7 +81,8 @@ def threshold(problem: Problem, against: str, values: str | None, output: Path) 
 @_output_option
 def convergence(problem: Problem, arm: str, output: Path) -> int:
     """The enclosure of an index closing as terms are added."""
-    return _save(plots.plot_convergence(problem.arm(arm), problem.discount), output)
+    plain = problem.arm(arm).with_own_discount(None)
+    return _save(plots.plot_convergence(plain, problem.discount_of(arm)), output)
 
 
 @plot.command()

@@ -31,6 +31,8 @@ def takes_box(command: Command) -> Command:
     @takes_problem
     @functools.wraps(command)
     def at_low_ends(problem: Problem, ranges: dict[str, Any], **options: Any) -> int:
+        if ranges and problem.rewards:
+            raise InputError("rewards: the costs would vary over a range; give c1 and c2")
         widened = replace(ProblemRange.of(problem), **ranges) if ranges else problem
         return command(problem=widened, **options)
 

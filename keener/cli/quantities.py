@@ -11,7 +11,7 @@ from keener.cli.reports import print_report
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.locks import IMPORTING
 from keener.model.experiment import Kind
-from keener.model.problem import ARMS, SETTINGS, Problem, one_armed
+from keener.model.problem import ARMS, REWARDS, SETTINGS, Problem, in_own_names, one_armed
 from keener.quantities.declaration import Option, Quantity
 from keener.results.goal import Goal
 from keener.results.refine import Question, attempt
@@ -25,9 +25,9 @@ def command_for(quantity: Quantity) -> click.Command:
     @takes_goal
     def command(problem: Problem, goal: Goal, as_json: bool, arm: str = "A", **options: Any) -> int:
         if quantity.subject == "arm":
-            problem = one_armed(problem.arm(arm), problem.discount)
+            problem = problem.alone(arm)
         question = quantity.question(problem, **options)
-        return print_answer(question, goal, as_json, quantity.closing, arm)
+        return print_answer(question, goal, as_json, in_own_names(quantity.closing, problem), arm)
 
     return command
 
@@ -59,7 +59,7 @@ def takes_problem_or_matrix(command: Command) -> Command:
                 raise InputError("--background: needs --matrix")
             return from_problem(**options)
         sources = [options.pop(key) for key in ("file", *ARMS, *SETTINGS)]
-        if any(source is not None for source in sources):
+        if options.pop(REWARDS) or any(source is not None for source in sources):
             raise InputError(
                 "--matrix: stands in place of a problem, "
                 "so it takes no problem file, -A, -B, costs or discount"

@@ -13,10 +13,10 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import from_text, height, text
 from keener.model.containers import each_of
-from keener.model.experiment import Kind
+from keener.model.experiment import OWN_DISCOUNT, Kind
 from keener.model.families import FAMILIES
 from keener.model.families.laws import Arm
-from keener.model.problem import ARMS, SETTINGS, WALK
+from keener.model.problem import ARMS, REWARDS, SETTINGS, WALK, Problem, in_own_names
 from keener.quantities import caption, declared_quantities
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal, to_decimals
@@ -50,8 +50,16 @@ def print_values(report: Report, goal: Goal) -> None:
 
 def _label(name: str, report: Report) -> str:
     if name == "index":
-        return "index W" if report.inputs["discount"] == "1" else "index V"
+        discount = report.inputs["A"].get(OWN_DISCOUNT) or report.inputs["discount"]
+        return "index W" if discount == "1" else "index V"
+    if name in ("f1", "f2") and report.inputs.get(REWARDS):
+        return in_own_names(caption(name), _with_rewards(report.inputs))
     return caption(name)
+
+
+def _with_rewards(inputs: Mapping[str, Any]) -> Problem:
+    keys = *ARMS, "discount", REWARDS
+    return Problem.from_dict({key: inputs[key] for key in keys if key in inputs})
 
 
 def report_json(report: Report, goal: Goal, digits: int) -> dict[str, Any]:
@@ -114,6 +122,11 @@ def print_problem(inputs: Mapping[str, Any], arm: str = "A") -> None:
     for name in ARMS:
         if name in inputs:
             say(f"  {arm if name == 'A' else name}: {_arm_text(inputs[name])}")
+            if own := inputs[name].get(OWN_DISCOUNT):
+                say(f"     {OWN_DISCOUNT} = {_value_text(own, Kind.NUMBER)}")
+    if inputs.get(REWARDS) and (rewards := _with_rewards(inputs).rewards):
+        for line in rewards.described():
+            say(f"  {_cut(line, _LONGEST_LAW)}")
     if WALK in inputs:
         for key, kind in (("tail_at", Kind.NUMBERS), ("percentile", Kind.WORDS)):
             if key in inputs[WALK]:
@@ -122,7 +135,7 @@ def print_problem(inputs: Mapping[str, Any], arm: str = "A") -> None:
     settings = [
         f"{key} = {_value_text(value, _kind(key))}"
         for key, value in inputs.items()
-        if key not in (*ARMS, WALK) and value
+        if key not in (*ARMS, REWARDS, WALK) and value
     ]
     if settings:
         say(f"  {', '.join(settings)}")

@@ -6,7 +6,7 @@ from keener.cli.options import json_option, takes_goal, takes_problem, time_opti
 from keener.cli.output import DONE, OUT_OF_REACH, print_json, say
 from keener.cli.quantities import click_option
 from keener.cli.reports import print_problem, print_values, report_json, rounded_text, rounding_note
-from keener.model.problem import Problem
+from keener.model.problem import Problem, in_own_names
 from keener.quantities import decision as decisions
 from keener.quantities.comparison import COLUMNS, Comparison, comparison_of
 from keener.quantities.declaration import PRIOR
@@ -42,20 +42,20 @@ def decide(
     if as_json:
         print_json({"action": action, **report.to_json(goal.target_digits)})
     else:
-        say(click.style(_verdict(decision), bold=True) + "\n")
+        say(click.style(_verdict(decision, problem), bold=True) + "\n")
         print_values(report, goal)
         print_problem(report.inputs)
     return OUT_OF_REACH if action == "undecided" else DONE
 
 
-def _verdict(decision: decisions.Decision) -> str:
+def _verdict(decision: decisions.Decision, problem: Problem) -> str:
     if decision.action == "undecided":
         return "Undecided: the enclosures of the posterior and of ξ* overlap."
     if decision.action == "either":
         return "Pull either: the posterior is exactly ξ*."
     if decision.posterior.point in (0, 1):
         return f"Pull {decision.action}: the state is certain."
-    side = "above" if decision.action == "A" else "below"
+    side = "above" if decision.action == problem.right_arms[0] else "below"
     return f"Pull {decision.action}: the posterior is {side} ξ*."
 
 
@@ -70,13 +70,13 @@ def _verdict(decision: decisions.Decision) -> str:
 def compare(problem: Problem, prior: str, rules: tuple[str, ...], goal: Goal, as_json: bool) -> int:
     """The risk and the regret of several rules, side by side."""
     comparison, shortfall = comparison_of(problem, prior, rules, goal)
-    _print_comparison(comparison, goal, as_json)
+    _print_comparison(problem, comparison, goal, as_json)
     if shortfall:
         raise shortfall
     return DONE
 
 
-def _print_comparison(comparison: Comparison, goal: Goal, as_json: bool) -> None:
+def _print_comparison(problem: Problem, comparison: Comparison, goal: Goal, as_json: bool) -> None:
     if as_json:
         rules = {
             rule: report_json(report, goal, comparison.digits)
@@ -86,7 +86,8 @@ def _print_comparison(comparison: Comparison, goal: Goal, as_json: bool) -> None
         return
     digits = comparison.digits
     say(comparison.to_text(lambda value: rounded_text(value, goal) or value.show(digits)))
-    lines = ["f1 counts the pulls of B under θ1, and f2 those of A under θ2.", *comparison.notes]
+    counts = "f1 counts the pulls of B under θ1, and f2 those of A under θ2."
+    lines = [in_own_names(counts, problem), *comparison.notes]
     values = [report[name] for report in comparison.values() for name in COLUMNS]
     if any(rounded_text(value, goal) for value in values):
         lines.append(rounding_note(values, goal))

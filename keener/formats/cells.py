@@ -17,11 +17,11 @@ from keener.formats.exact_text import (
 )
 from keener.formats.values import cell_of, is_missing, mapped, value_of
 from keener.model.containers import entries_of, is_list, items_of, known_key
-from keener.model.experiment import Experiment, Kind
+from keener.model.experiment import OWN_DISCOUNT, Experiment, Kind
 from keener.model.families import FAMILIES
 from keener.model.families.laws import Arm
 from keener.model.outcomes import need_scaling
-from keener.model.problem import ARMS, SETTINGS, WALK, Problem
+from keener.model.problem import ARMS, REWARDS, SETTINGS, WALK, Problem
 from keener.model.steps.stated import StatedWalk, percentile_of
 from keener.model.steps.steps import Steps, steps_of, sum_of
 from keener.quantities.catalogue import OPTION_COLUMNS, Case, known_output
@@ -34,8 +34,9 @@ ENDS = "lower", "upper"
 VALUE = "value"  # in a table with decimals, the rounded value
 
 _ARM_KINDS = [(FAMILY, Kind.WORD), *(pair for f in FAMILIES.values() for pair in f.keys.items())]
+_ARM_KINDS.append((OWN_DISCOUNT, Kind.NUMBER))
 _OWN_KINDS = dict.fromkeys(SETTINGS, Kind.NUMBER) | {c: o.kind for c, o in OPTION_COLUMNS.items()}
-_OWN_KINDS[WALK] = Kind.WORD
+_OWN_KINDS |= {REWARDS: Kind.FLAG, WALK: Kind.WORD}
 _ARM_COLUMNS = {
     prefix + key: (arm, key)
     for prefix, arm in (("", ARMS[0]), *((f"{arm}.", arm) for arm in ARMS))
@@ -60,7 +61,7 @@ def is_numeric(column: str) -> bool:
 
 
 def is_flag(column: str) -> bool:
-    return (column.rpartition(".")[2], Kind.FLAG) in _ARM_KINDS
+    return column == REWARDS or (column.rpartition(".")[2], Kind.FLAG) in _ARM_KINDS
 
 
 def holds_results(column: str) -> bool:
@@ -72,6 +73,8 @@ def kind_of(column: str, cells: Cells) -> Kind:
     if column not in _ARM_COLUMNS:
         return _OWN_KINDS[column]
     arm, key = _ARM_COLUMNS[column]
+    if key == OWN_DISCOUNT:
+        return Kind.NUMBER
     name = cells.get(f"{arm}.{FAMILY}") or (cells.get(FAMILY, "") if arm == ARMS[0] else "")
     family = FAMILIES.get(name.strip().lower())
     return family.keys.get(key, Kind.WORD) if family else Kind.WORD
@@ -110,7 +113,7 @@ def case_of(cells: Cells) -> Case:
             if key in (arm := problem.setdefault(name, {})):
                 raise InputError(f"{key}: is given both with and without '{name}.'")
             arm[key] = value
-        elif column in SETTINGS:
+        elif column in (*SETTINGS, REWARDS):
             problem[column] = value
         else:
             options[column] = value
@@ -129,7 +132,7 @@ def as_doubles(cells: Cells) -> Cells:
         if is_walk(column, cells):
             doubles[column] = walk_in_doubles(value, column)
         elif column.rpartition(".")[2] == "laws":
-            doubles[column] = _in_doubles(Arm(value).written.written, value, column)
+            doubles[column] = _arm_in_doubles(value, column)
         elif (kind := kind_of(column, cells)).is_numeric and kind is not Kind.WHOLE:
             doubles[column] = cell_of(_nearest(value, column))
     return doubles
@@ -138,11 +141,13 @@ def as_doubles(cells: Cells) -> Cells:
 def columns_of(case: object) -> dict[str, Any]:
     """The values by column of a Problem, an experiment, or a mapping that may hold arms."""
     if isinstance(case, Experiment):
-        return {FAMILY: case.family, **case.arguments()}
+        own = {} if case.own_discount is None else {OWN_DISCOUNT: case.own_discount}
+        return {FAMILY: case.family, **case.arguments(), **own}
     if isinstance(case, Steps):
         return {WALK: case}
     if isinstance(case, Problem):
-        case = {key: value for key, value in vars(case).items() if value is not None}
+        parts = {"A": case.A, "B": case.B, **case.settings(), WALK: case.walk}
+        case = {key: value for key, value in parts.items() if value is not None}
     if (entries := entries_of(case, "a case")) is None:
         raise InputError(f"a case is a Problem, an experiment or a mapping, not {quoted(case)}")
     values: dict[str, Any] = {}
@@ -231,6 +236,14 @@ def walk_cell(value: object) -> str:
 
 def walk_in_doubles(cell: str, column: str) -> str:
     return _in_doubles(sum_of(steps_of(cell, column)).written, cell, column)
+
+
+def _arm_in_doubles(cell: str, column: str) -> str:
+    arm = Arm(cell)
+    if arm.own_discount is None:
+        return _in_doubles(arm.written.written, cell, column)
+    laws = _in_doubles(arm.written.written, arm.laws, column)
+    return f"{laws} {OWN_DISCOUNT}={double_text(decimals.shortest(arm.own_discount), column)}"
 
 
 def _in_doubles(written: Callable[..., str], cell: str, column: str) -> str:

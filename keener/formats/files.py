@@ -12,6 +12,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import imported
 from keener.model.problem import Problem
@@ -25,10 +26,14 @@ class Layout(NamedTuple):
     theta1: int = 0  # the position of θ1 among the states
     arm_a: int = 0  # that of A among the actions
     in_costs: bool = False  # and not in rewards
+    best: tuple[Fraction, Fraction] = (Fraction(0), Fraction(0))  # mean reward under θ1 and θ2
 
     def __str__(self) -> str:
         state = _numbered(self.states, self.theta1)
-        return f"θ1 is state {state}, and A is action {_numbered(self.actions, self.arm_a)}."
+        order = f"θ1 is state {state}, and A is action {_numbered(self.actions, self.arm_a)}."
+        first, second = map(decimals.shortest, self.best)
+        loss = f" A cost is the loss against the best reward: {first} under θ1, {second} under θ2."
+        return order + loss if any(self.best) else order
 
 
 class ProblemFile(NamedTuple):

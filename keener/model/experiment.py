@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.locks import cached_property, imported
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, whole
+from keener.exact.numbers.reading import Number, probability, whole
 from keener.series.arms.arm import ArmLaw
 from keener.series.arms.family import family_arm
 from keener.series.arms.listed import Scores
 from keener.series.laws.law import StepLaw
+
+Means: TypeAlias = tuple[Fraction | None, Fraction | None]  # under θ1 and θ2
+
+OWN_DISCOUNT = "own_discount"
+OF_A_WHOLE_PULL = "own_discount: belongs to the whole pull, not to a part of and, &, batch or mix"
+OF_THE_PROBLEM = "belongs to the problem; move it above the arms"
+NOT_AN_ARMS = f"discount: {OF_THE_PROBLEM}, or write own_discount for this arm alone"
 
 
 class Kind(Enum):
@@ -40,16 +48,34 @@ class Experiment(ABC):
 
     family: ClassVar[str]
     keys: ClassVar[dict[str, Kind]]  # the constructor's arguments, in order
+    _kept: ClassVar[tuple[str, ...]] = (OWN_DISCOUNT,)  # what a copy holds besides
 
     law: ArmLaw  # the law of log dP/dQ
     scores: Scores | None = None  # where the outcomes are scores, against their Cramér tilt
+    own_discount: Fraction | None = None  # in place of the problem's discount
 
     @abstractmethod
     def evidence(self, outcome: object) -> Odds:
         """Return the likelihood ratio of one outcome, as a user gives it."""
 
+    def means(self) -> Means:
+        """Return the outcome's mean under each state, where it is one rational number."""
+        return None, None
+
+    def with_own_discount(self, discount: Number | None) -> Self:
+        """This arm with a discount of its own, which replaces the problem's after its pulls."""
+        if discount is None and self.own_discount is None:
+            return self
+        arm = copy.copy(self)
+        arm.own_discount = None if discount is None else probability(discount, OWN_DISCOUNT)
+        return arm
+
     def mirror(self) -> Self:
         """The experiment with the two states exchanged."""
+        return self._mirrored().with_own_discount(self.own_discount)
+
+    def _mirrored(self) -> Self:
+        """Return the two laws exchanged, with no discount."""
         arguments = self.arguments()
         exchanged = {"theta1": arguments["theta2"], "theta2": arguments["theta1"]}
         return type(self)(**arguments | exchanged)
@@ -62,20 +88,27 @@ class Experiment(ABC):
         """Return the arm as text such as "exp(2) vs exp(1)", for a law that has a name."""
         raise InputError(f"a {self.family} arm cannot be combined with others")
 
+    def as_part(self) -> str:
+        """Its laws as text, for an arm that is made of others."""
+        if self.own_discount is not None:
+            raise InputError(OF_A_WHOLE_PULL)
+        return self.as_laws()
+
     def batch(self, size: Number) -> Experiment:
         """One pull with so many measurements, which are independent given the state."""
-        return _arm_of(f"batch({self.as_laws()}, {whole(size, 'size', 1, 10**9)})")
+        return _arm_of(f"batch({self.as_part()}, {whole(size, 'size', 1, 10**9)})")
 
     def __and__(self, other: Experiment) -> Experiment:
         """One pull with both measurements, which are independent given the state."""
-        return _arm_of(f"({self.as_laws()}) and ({experiment(other, 'arm').as_laws()})")
+        return _arm_of(f"({self.as_part()}) and ({experiment(other, 'arm').as_part()})")
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an arm has no truth value; for two measurements write a & b, not a and b")
 
     def parameters(self) -> dict[str, Any]:
         """The keys of a problem file, with exact numbers as text."""
-        return {key: _as_text(value) for key, value in self.arguments().items()}
+        own = {} if self.own_discount is None else {OWN_DISCOUNT: self.own_discount}
+        return _each_as_text(self.arguments() | own)
 
     def arguments(self) -> dict[str, Any]:
         """The constructor's arguments that differ from None and False."""
@@ -85,9 +118,10 @@ class Experiment(ABC):
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parameters = self.parameters()
+        parameters = _each_as_text(self.arguments())
         defaults = {key: False if kind is Kind.FLAG else None for key, kind in self.keys.items()}
-        return type(self), tuple((defaults | parameters).values())
+        state = {key: x for key in self._kept if (x := getattr(self, key)) is not None}
+        return type(self), tuple((defaults | parameters).values()), state or None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Experiment) and repr(self) == repr(other)
@@ -96,8 +130,11 @@ class Experiment(ABC):
         return hash(repr(self))
 
     def __repr__(self) -> str:
-        arguments = ", ".join(f"{key}={value!r}" for key, value in self.parameters().items())
-        return f"{type(self).__name__}({arguments})"
+        parameters = self.parameters()
+        own = parameters.pop(OWN_DISCOUNT, None)
+        arguments = ", ".join(f"{key}={value!r}" for key, value in parameters.items())
+        discounted = "" if own is None else f".with_own_discount({own!r})"
+        return f"{type(self).__name__}({arguments}){discounted}"
 
 
 class ExponentialFamily(Experiment):
@@ -127,6 +164,9 @@ class ExponentialFamily(Experiment):
     def evidence(self, outcome: object) -> Odds:
         return self.likelihood_ratio(self.read_outcome(outcome))
 
+    def means(self) -> Means:
+        return _arm_of(self.as_laws()).means() if self.law_text else super().means()
+
     def as_laws(self) -> str:
         if not self.law_text:
             return super().as_laws()
@@ -154,6 +194,10 @@ def flag(value: object, field: str) -> bool:
     if not (isinstance(value, bool) or is_numpy_bool):
         raise InputError(f"{field}: must be true or false, not {quoted(value)}")
     return bool(value)
+
+
+def _each_as_text(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: _as_text(value) for key, value in values.items()}
 
 
 def _as_text(value: Any) -> Any:

@@ -36,6 +36,10 @@ def masses_of(
     return scaled
 
 
+def mean_of(values: Sequence[Fraction], masses: Sequence[Fraction]) -> Fraction:
+    return sum((value * mass for value, mass in zip(values, masses, strict=True)), Fraction(0))
+
+
 def need_scaling(laws: Sequence[Sequence[object]], as_doubles: bool) -> bool:
     """Whether these are laws, of which one sums to 1 only up to the rounding of short floats."""
     if not any(_is_short_float(mass) for law in laws for mass in law):

@@ -10,8 +10,9 @@ from keener.checks.verdicts import Verdict
 from keener.exact.numbers.balls import precision, within
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
-from keener.exact.numbers.reading import Number, probability
+from keener.exact.numbers.reading import Number
 from keener.model.experiment import Experiment
+from keener.model.problem import one_armed
 from keener.plots.drawing import BLUE, GREY, GUIDE, ORANGE, axes, require_drawable
 from keener.quantities.index import index
 from keener.series.control.budget import Budget, OutOfTime
@@ -34,7 +35,7 @@ def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None"
     Where the terms are too many to add one by one, it shows what the bound on the tail proves.
     """
     value = index(arm, discount)
-    law, beta = arm.law, probability(discount, "discount")
+    law, beta = arm.law, one_armed(arm, discount).discount_of("A")
     is_two_sided = beta and law.rises and law.mirror().rises
     methods = applicable(Series(law, beta)) if is_two_sided else []
     methods = [method for method in methods if method.name in _TERM_BY_TERM]

@@ -21,8 +21,8 @@ from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import each_of, known_key, suggestion
-from keener.model.experiment import Experiment, Kind
-from keener.model.problem import ARMS, SETTINGS, Problem, one_armed, two_armed
+from keener.model.experiment import Kind
+from keener.model.problem import ARMS, SETTINGS, Problem, two_armed
 from keener.plots.drawing import BLUE, axes, band, require_drawable
 from keener.quantities.index import INDEX, index
 from keener.quantities.threshold import THRESHOLD
@@ -57,6 +57,8 @@ class Parameter:
         if (name := known_key(written, kinds)) is None:
             hint = suggestion(written, kinds)
             raise InputError(f"the problem has no single number {quoted(written)}{hint}")
+        if problem.rewards and name != "discount":
+            raise InputError(f"rewards: the costs follow from them; give c1 and c2 to vary {name}")
         self.problem = problem
         self.name = name
         self.arm, _, self.key = name.rpartition(".")
@@ -72,8 +74,8 @@ class Parameter:
             return self.problem.replace(**{self.key: value})
         arm = self.problem.arm(self.arm)
         with located(f"{self.arm}."):
-            changed = type(arm)(**arm.parameters() | {self.key: value})
-        return self.problem.replace(**{self.arm: changed})
+            changed = type(arm)(**arm.arguments() | {self.key: value})
+        return self.problem.replace(**{self.arm: changed.with_own_discount(arm.own_discount)})
 
     def allows(self, value: Fraction) -> bool:
         try:
@@ -124,11 +126,11 @@ class Parameter:
         if self.key == "discount":
             return answer(THRESHOLD.question(changed, "odds"), _FOR_THE_EYE).threshold
         # An arm that stays the same has its index computed once.
-        a, b = (self._index(changed.arm(name)) for name in ARMS)
+        a, b = (self._index(changed.alone(name)) for name in ARMS)
         return Enclosure.around(probability_of(b / a * (changed.c2 / changed.c1)))
 
-    def _index_of(self, arm: Experiment) -> Enclosure:
-        return answer(INDEX.question(one_armed(arm, self.problem.discount)), _FOR_THE_EYE).index
+    def _index_of(self, alone: Problem) -> Enclosure:
+        return answer(INDEX.question(alone), _FOR_THE_EYE).index
 
     def _value_of(self, key: str) -> Fraction:
         return Fraction(getattr(self.problem.arm(self.arm) if self.arm else self.problem, key))

@@ -19,7 +19,7 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, positive, probability, rational
 from keener.model.experiment import Experiment, experiment
 from keener.model.families.categorical import Bernoulli
-from keener.model.problem import SETTINGS, Problem, arm_to_dict
+from keener.model.problem import NEEDS_ONE_DISCOUNT, SETTINGS, Problem, arm_to_dict
 from keener.results.enclosure import Enclosure
 from keener.results.goal import seconds
 from keener.results.report import Report
@@ -158,6 +158,8 @@ class ProblemRange:
         for name, arm in (("A", A), ("B", B)):
             is_fixed = arm is not None and not isinstance(arm, ArmRange)
             vars(self)[name] = experiment(arm, name) if is_fixed else arm
+            if isinstance(arm, Experiment) and arm.own_discount is not None:
+                raise InputError(NEEDS_ONE_DISCOUNT)
         vars(self)["c1"] = Span.of(c1, "c1", positive)
         vars(self)["c2"] = Span.of(c2, "c2", positive)
         vars(self)["discount"] = Span.of(discount, "discount", probability)

@@ -10,7 +10,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
-from keener.model.problem import Problem
+from keener.model.problem import Problem, in_own_names
 from keener.quantities.risk import curve_question
 from keener.quantities.rules import NAMES, OPTIMAL, THOMPSON, Rule, Rules, rules_of
 from keener.results.enclosure import Enclosure
@@ -128,7 +128,7 @@ def comparison_of(
         goal = replace(goal, digits=_QUICK_DIGITS, seconds=goal.seconds_for_each(len(rules)))
     reports, shortfall = _assess(problem, point, rules, goal)
     bayes_risk = _least_risk(reports)
-    rows = {rule.label: _row(rule, reports[rule], bayes_risk) for rule in rules}
+    rows = {rule.label: _row(problem, rule, reports[rule], bayes_risk) for rule in rules}
     inputs = problem.to_dict() | {"prior": text(point)}
     return Comparison(rows, inputs, max(goal.target_digits, 6)), shortfall
 
@@ -167,7 +167,7 @@ def _least_risk(reports: Mapping[Rule, Report]) -> Interval:
     return least
 
 
-def _row(rule: Rule, report: Report, bayes_risk: Interval) -> Report:
+def _row(problem: Problem, rule: Rule, report: Report, bayes_risk: Interval) -> Report:
     if rule.is_optimal:
         risk = bayes_risk
         regret = Interval.of(0)
@@ -175,5 +175,6 @@ def _row(rule: Rule, report: Report, bayes_risk: Interval) -> Report:
         risk = report.risk
         regret = regret_of(risk, bayes_risk) & report.get("regret", NONNEGATIVE)
     values = {"risk": risk, "regret": regret, "f1": report.f1, "f2": report.f2}
-    notes = [note for note in report.notes if note not in rule.notes]
+    meaning = [in_own_names(note, problem) for note in rule.notes]
+    notes = [note for note in report.notes if note not in meaning]
     return Report(values | {"bayes_risk": bayes_risk}, report.inputs, report.work, notes)

@@ -124,7 +124,7 @@ def _notes(problem: Problem, undefined: Mapping[str, str]) -> list[str]:
         notes.append(f"The overshoot {undefined['overshoot']}.")
     if "K" in undefined and arm.scores:
         notes.append(f"K {undefined['K']}.")
-    if problem.discount < 1:
+    if problem.discount_of("A") < 1:
         notes.append("These constants belong to the arm alone, so the discount plays no part.")
     return notes
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from keener.exact.numbers.interval import UNIT, Interval
 from keener.exact.numbers.odds import Odds
@@ -11,7 +11,7 @@ from keener.exact.numbers.rationals import height, text
 from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.experiment import Kind
 from keener.model.history import History, Pull, posterior_odds, pulls_of
-from keener.model.problem import Problem, two_armed
+from keener.model.problem import Problem, exchange_notes, in_own_names, two_armed
 from keener.quantities.declaration import (
     OF_A_TEST,
     OF_A_WALK,
@@ -86,7 +86,7 @@ def decide(
             "posterior": _probability(posterior, bits),
             "threshold": probability_of(indices.odds),
         }
-        return [Report(values, inputs, indices.work)]
+        return [Report(values, inputs, indices.work, exchange_notes(problem))]
 
     def missing_bits(report: Report) -> int:
         return step if action == "undecided" else 0
@@ -97,7 +97,7 @@ def decide(
     bits = bits_for(first_digits if digits is None else whole(digits, "digits", 1, MAX_DIGITS))
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))
     report = refine(Question(evaluate, ()), missing_bits, bits, budget)
-    return Decision(action, report)
+    return Decision(cast(Action, in_own_names(action, problem)), report)
 
 
 def _inputs(problem: Problem, prior: Fraction, pulls: Sequence[Pull]) -> dict[str, Any]:

@@ -40,7 +40,9 @@ def _ask(problem: Problem, heights: Number | None = None) -> Question:
         return HEIGHTS.question(problem, count=heights)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        values, work = epochs(problem.arm("A").law, problem.discount, bits, budget, "epochs")
+        values, work = epochs(
+            problem.arm("A").law, problem.discount_of("A"), bits, budget, "epochs"
+        )
         return [Report(values._asdict(), arm_inputs(problem), [work])]
 
     return Question(evaluate, Epochs._fields)
@@ -71,5 +73,5 @@ LADDER = Quantity(
     summary="The expected ladder epochs of one arm.",
     ignores=(*OF_A_PLAYER, *OF_A_TEST),
     tied=lambda problem, options, output: problem.arm("A").law.may_tie,
-    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount, halves=True),
+    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount_of("A"), halves=True),
 )

@@ -50,7 +50,7 @@ def _ask(problem: Problem, count: Number = 1) -> Question:
     )
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        found, work = heights(law, lattice, problem.discount, atoms, bits, budget)
+        found, work = heights(law, lattice, problem.discount_of("A"), atoms, bits, budget)
         values = [found.spacing, *found.up, *found.down, *found.up_renewal, *found.down_renewal]
         return [Report(dict(zip(names, values, strict=True)), arm_inputs(problem), [work])]
 

@@ -10,7 +10,7 @@ from keener.exact.numbers.balls import precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, probability, rational
+from keener.exact.numbers.reading import Number, rational
 from keener.model.experiment import Experiment, Kind, experiment
 from keener.model.problem import Problem, arm_inputs, one_armed
 from keener.quantities.declaration import (
@@ -52,7 +52,7 @@ def index(
 def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> Enclosure:
     """An enclosure [0, b] of log(V_ε/V), where V_ε is the index under the noise N(±ε, 2ε)."""
     law = experiment(arm, "arm").law
-    beta = probability(discount, "discount")
+    beta = one_armed(arm, discount).discount_of("A")
     noise = noise_of(rational(smooth, "smooth"))
     if law.uninformative and beta == 1:
         return Enclosure.around(NONNEGATIVE)
@@ -86,7 +86,7 @@ def _ask(
     name: str = "index",
 ) -> Question:
     arm = problem.arm("A")
-    discount = problem.discount
+    discount = problem.discount_of("A")
     noise = noise_of(smooth)
     inputs = arm_inputs(problem) | ({"smooth": text(noise)} if noise else {})
     forms: dict[str, Algebraic | None] = {name: None} if exact else {}
@@ -117,7 +117,7 @@ def _index_of(arm: str) -> Quantity:
     name = f"index_{arm}"
 
     def ask(problem: Problem, **options: Any) -> Question:
-        return _ask(one_armed(problem.arm(arm), problem.discount), name=name, **options)
+        return _ask(problem.alone(arm), name=name, **options)
 
     return Quantity(
         name,
@@ -126,7 +126,7 @@ def _index_of(arm: str) -> Quantity:
         outputs=(Output(name, f"the index of arm {arm}", f"index of {arm}"),),
         options=(SMOOTH,),
         ignores=BESIDE_AN_ARM,
-        quick=lambda problem: sums_quickly(problem.arm(arm).law, problem.discount),
+        quick=lambda problem: sums_quickly(problem.arm(arm).law, problem.discount_of(arm)),
     )
 
 
@@ -147,6 +147,6 @@ INDEX = Quantity(
     options=(SMOOTH, EXACT, METHOD),
     summary="The index of one arm: W, or V under a discount.",
     ignores=BESIDE_AN_ARM,
-    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount),
+    quick=lambda problem: sums_quickly(problem.arm("A").law, problem.discount_of("A")),
 )
 INDEX_A, INDEX_B = _index_of("A"), _index_of("B")

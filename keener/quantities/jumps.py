@@ -4,7 +4,7 @@ import math
 
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number
-from keener.model.problem import Problem, two_armed
+from keener.model.problem import Problem, exchange_notes, two_armed
 from keener.quantities.declaration import Output, Quantity
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
@@ -32,7 +32,7 @@ def _ask(problem: Problem) -> Question:
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         values, work = at_threshold.jumps(bandit, bits, budget)
-        return [Report(values._asdict(), problem.to_dict(), work)]
+        return [Report(values._asdict(), problem.to_dict(), work, exchange_notes(problem))]
 
     return Question(evaluate, at_threshold.Jumps._fields)
 

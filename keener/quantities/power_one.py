@@ -44,7 +44,7 @@ def _ask(
 ) -> Question:
     if problem.discount < 1:
         raise InputError("discount: Lorden's test has none")
-    if problem.c1 != 1 or problem.c2 != 1:
+    if problem.rewards or problem.c1 != 1 or problem.c2 != 1:
         raise InputError("c1, c2: the costs of Lorden's test are alarm_cost and sample_cost")
     if problem.arm("A").law.is_bracketed:
         raise InputError(NOT_MONOTONE)

@@ -10,7 +10,7 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability
 from keener.model.containers import each_of
 from keener.model.experiment import Kind
-from keener.model.problem import Problem
+from keener.model.problem import Problem, exchange_notes, in_own_names
 from keener.quantities.declaration import PRIOR, Option, Options, Output, Quantity
 from keener.quantities.rules import NAMES, THOMPSON, Rule, name_of, rule_of
 from keener.results.goal import Goal
@@ -72,6 +72,27 @@ def curve_question(
     problem: Problem, priors: list[Fraction], rule: Rule, output: str | None = None
 ) -> Question:
     """A report for each prior. Told the one `output` that counts, it may leave others out."""
+    question = _risk_question(problem, priors, rule, "risk" if output == "reward" else output)
+    if (totals := problem.rewards and problem.rewards.best_totals) is None:
+        lacking = {"reward": "needs rewards, and a discount below 1"}
+        return question._replace(undefined={**question.undefined, **lacking})
+
+    def with_reward(report: Report, prior: Fraction) -> Report:
+        if "risk" not in report:
+            return report
+        reward = Interval.of(prior * totals[0] + (1 - prior) * totals[1]) - report["risk"]
+        values = {"risk": report["risk"], "reward": reward, **report}
+        return Report(values, report.inputs, report.work, report.notes)
+
+    def evaluate(bits: int, budget: Budget) -> list[Report]:
+        return list(map(with_reward, question.evaluate(bits, budget), priors))
+
+    return question._replace(evaluate=evaluate, wanted=lambda: ("reward", *question.wanted()))
+
+
+def _risk_question(
+    problem: Problem, priors: list[Fraction], rule: Rule, output: str | None
+) -> Question:
     inputs = problem.to_dict() | rule.inputs
     bandit = problem.bandit
     if bandit.a.is_bracketed or bandit.b.is_bracketed:
@@ -94,6 +115,7 @@ def curve_question(
     def report(prior: Fraction, found: Risk, work: list[Work]) -> Report:
         endless = not bandit.has_threshold and 0 < prior < 1
         notes = rule.notes + ([NO_THRESHOLD] if endless else _NOTES[found.jump])
+        notes = [in_own_names(note, problem) for note in notes] + exchange_notes(problem)
         values = {name: getattr(found, name) for name in names}
         return Report(values, inputs | {"prior": text(prior)}, work, notes)
 
@@ -164,6 +186,7 @@ RISK = Quantity(
         Output("f2", "those of A under θ2", "f2, pulls of A under θ2"),
         Output("regret", "its risk less that of the optimal rule"),
         Output("bayes_risk", "the risk of the optimal rule", "risk at ξ*"),
+        Output("reward", "its expected discounted reward, with `rewards`", signed=True),
     ),
     options=(
         PRIOR,

@@ -73,7 +73,8 @@ def rule_of(problem: Problem, rule: object = None, threshold: Number | None = No
     if rule is None:
         return Rule(None, given)
     name = name_of(rule, "rule")
-    named = Rule(name, problem.c2 / (problem.c1 + problem.c2) if name == MYOPIC else None)
+    c1, c2 = problem.bandit.c1, problem.bandit.c2
+    named = Rule(name, c2 / (c1 + c2) if name == MYOPIC else None)
     if given is not None:
         _refuse_disagreement(problem, named, given)
     return named

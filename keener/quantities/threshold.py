@@ -5,7 +5,7 @@ from fractions import Fraction
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number
-from keener.model.problem import Problem, two_armed
+from keener.model.problem import Problem, exchange_notes, two_armed
 from keener.quantities.declaration import (
     OF_A_PLAYER,
     OF_A_WALK,
@@ -67,6 +67,7 @@ def _ask(
     known = Threshold(two_armed(problem).bandit, noise, method)
     inputs = problem.to_dict() | ({"smooth": text(noise)} if noise else {})
     notes = ["These are the values of the problem with the noise added."] if noise else []
+    notes += exchange_notes(problem)
     forms: dict[str, Algebraic | None] = {}
 
     def prepare(budget: Budget) -> None:
@@ -74,9 +75,10 @@ def _ask(
             forms.update(known.closed_forms(budget))
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        index_a, index_b, odds, work = known.indices(bits, budget)
+        first, second, odds, work = known.indices(bits, budget)
+        by_arm = dict(zip(problem.right_arms, (first, second), strict=True))
         values = {"threshold": probability_of(odds), "odds": odds}
-        values |= {"index_A": index_a, "index_B": index_b}
+        values |= {"index_A": by_arm["A"], "index_B": by_arm["B"]}
         report = Report(values, inputs, work, notes + not_run(method, work))
         return [report.with_closed_forms(forms)]
 
@@ -85,7 +87,7 @@ def _ask(
 
 
 def _quick(problem: Problem) -> bool:
-    return all(sums_quickly(problem.arm(name).law, problem.discount) for name in "AB")
+    return all(sums_quickly(problem.arm(name).law, problem.discount_of(name)) for name in "AB")
 
 
 THRESHOLD = Quantity(

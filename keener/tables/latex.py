@@ -10,7 +10,7 @@ from keener.exact.numbers.errors import InputError
 from keener.formats.cells import FAMILY, INPUT_COLUMNS, Cells, is_walk, kind_of
 from keener.formats.values import value_of
 from keener.model.experiment import Kind
-from keener.model.problem import SETTINGS
+from keener.model.problem import REWARDS, SETTINGS
 from keener.results.latex import number_latex, text_latex
 from keener.tables.entries import BAD, OK, SHORT, enclosure_of
 from keener.tables.latex_names import WORDS, Name, input_name, quantity_name
@@ -28,7 +28,8 @@ def latex_table(own: list[str], rows: list[Cells], rounded: list[str], label: st
     given = {column: [_input(column, case) for case in cases] for column in own}
     shared = {column: cells[0] for column, cells in given.items() if len(set(cells)) == 1}
     varied = {column: input_name(column) for column in own if column not in shared}
-    discounted = bool(set(given.get("discount", ())) - {"$1$", "$1.0$"})
+    discounts = {cell for column in given if column.endswith("discount") for cell in given[column]}
+    discounted = bool(discounts - {"", "$1$", "$1.0$"})
     names = {quantity: quantity_name(quantity, discounted) for quantity in values}
 
     if len(cases) == 1 and len(names) > 1:
@@ -122,7 +123,9 @@ def _value(row: Cells, rounded: str) -> str:
 
 def _input(column: str, row: Cells) -> str:
     """An input as it was given."""
-    cell = row[column].strip() or ("1" if column in SETTINGS else "")
+    has_rewards = value_of(row.get(REWARDS, ""), Kind.FLAG, REWARDS) is True
+    defaults = ("discount",) if has_rewards else SETTINGS
+    cell = row[column].strip() or ("1" if column in defaults else "")
     if len(cell) > _LONGEST_INPUT:
         return text_latex(cell[:_LONGEST_INPUT]) + r"\dots"
     if column not in INPUT_COLUMNS or not cell:

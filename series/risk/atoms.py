@@ -41,14 +41,14 @@ class AtomLists(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
-        self.laws = [_listable(arm, pair.discount) for arm in pair.arms]
-        self.guard = max(Series(arm, pair.discount).guard for arm in pair.arms)
+        self.laws = [_listable(*side) for side in pair.sides]
+        self.guard = max(Series(*side).guard for side in pair.sides)
         spans = [law.span for law in self.laws if isinstance(law, LatticeLaw)]
         self.interruptible = max(spans, default=0) <= _QUICK_SPAN
 
     def cost(self, bits: int) -> float:
         seconds = 0.0
-        for law in self.laws:
+        for law, discount in zip(self.laws, self.pair.discounts, strict=True):
             with precision(self.guard + 53):
                 atoms, _ = extent(law, bits)
             if atoms > most_atoms(bits):
@@ -58,7 +58,7 @@ class AtomLists(RiskMethod):
             per_atom += steps * Price.renewal_atom_step
             seconds += atoms * per_atom * length(bits)
             if isinstance(law, LatticeLaw):
-                seconds += roots_cost(law, self.pair.discount, bits + self.guard)
+                seconds += roots_cost(law, discount, bits + self.guard)
         return seconds + self.cost_afterwards(bits)
 
     def cost_afterwards(self, bits: int) -> float:
@@ -70,7 +70,7 @@ class AtomLists(RiskMethod):
         working = bits + self.guard + 32
         with precision(working + 96):
             scale = self._scale(working)
-            depths, heights = (self._renewal(law, scale, bits, budget) for law in self.laws)
+            depths, heights = (self._renewal(side, scale, bits, budget) for side in (0, 1))
         with precision(working):
             measure = Difference(depths, heights, scale, budget)
 
@@ -90,12 +90,11 @@ class AtomLists(RiskMethod):
         irrational = [ratio for ratio in ratios if not ratio.rational]
         return Scale(finite + rational, irrational, bits)
 
-    def _renewal(
-        self, law: LatticeLaw | FiniteLaw, scale: Scale, bits: int, budget: Budget
-    ) -> Renewal:
+    def _renewal(self, side: int, scale: Scale, bits: int, budget: Budget) -> Renewal:
+        law = self.laws[side]
         _, depth = extent(law, bits)
         if isinstance(law, LatticeLaw):
-            return Renewal.of_lattice(law, self.pair.discount, scale, depth, budget)
+            return Renewal.of_lattice(law, self.pair.discounts[side], scale, depth, budget)
         return Renewal.of_walk(law, scale, depth, budget)
 
 

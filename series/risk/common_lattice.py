@@ -100,10 +100,11 @@ class CommonLattice(RiskMethod):
         self.rises = [stride * (law.span - law.depth) for stride, law in strided]
         if max(self.rises) > _LONGEST_STEP:
             raise Inapplicable
-        self.guard = sum(Series(arm, pair.discount).guard for arm in pair.arms) + 2 * self.size
+        self.guard = sum(Series(*side).guard for side in pair.sides) + 2 * self.size
 
     def cost(self, bits: int) -> float:
-        roots = sum(roots_cost(law, self.pair.discount, bits + self.guard) for law in self.laws)
+        sides = zip(self.laws, self.pair.discounts, strict=True)
+        roots = sum(roots_cost(law, discount, bits + self.guard) for law, discount in sides)
         return roots + self.size**3 * Price.elimination * length(bits + self.guard)
 
     def curve(self, bits: int, budget: Budget) -> Curve:
@@ -111,8 +112,8 @@ class CommonLattice(RiskMethod):
         with precision(working):
             ratio = self.ratio.ball()
             # Under θ1 of the mirrored arm, A's depths have the masses aⱼ·rʲ.
-            tilted_a = self._heights(self.laws[0], self.strides[0], budget)
-            b = self._heights(self.laws[1], self.strides[1], budget)
+            tilted_a = self._heights(0, budget)
+            b = self._heights(1, budget)
             a = [mass / ratio**j for j, mass in enumerate(tilted_a, 1)]
             tilted_b = [mass / ratio**j for j, mass in enumerate(b, 1)]
             budget.check()
@@ -137,10 +138,11 @@ class CommonLattice(RiskMethod):
         entries = _MATRICES * (sum(self.rises) + 1) ** 2
         return 8 * (MAX_BYTES // entries - 64)
 
-    def _heights(self, law: LatticeLaw, stride: int, budget: Budget) -> list[arb]:
+    def _heights(self, side: int, budget: Budget) -> list[arb]:
         """The masses of the ascending ladder heights 1, 2, … on the common lattice."""
         budget.check()
-        heights = Factorisation.of(law, self.pair.discount).ascending_heights()
+        stride = self.strides[side]
+        heights = Factorisation.of(self.laws[side], self.pair.discounts[side]).ascending_heights()
         masses = [arb(0)] * (stride * len(heights))
         masses[stride - 1 :: stride] = heights
         return masses

@@ -30,11 +30,12 @@ class Jumps(NamedTuple):
 
 def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work]]:
     """f1 drops by K·ν({0})/V_B and f2 rises by K·ν({0})/V_A, with K = 1/(T+w(A)·T−w(B))."""
-    a, b, _, _, discount = bandit
-    pair = Pair(a, b, discount)
+    a, b, (beta_a, beta_b) = bandit.a, bandit.b, bandit.discounts
+    name_a, name_b = bandit.names
+    pair = Pair(a, b, bandit.discounts)
     schedule = Schedule(budget, A=REQUIRED, B=REQUIRED, atom=REQUIRED if pair.may_meet else None)
-    first, work_a = epochs(a, discount, bits + 3, schedule.time_for("A"), "epochs_A")
-    second, work_b = epochs(b, discount, bits + 3, schedule.time_for("B"), "epochs_B")
+    first, work_a = epochs(a, beta_a, bits + 3, schedule.time_for("A"), f"epochs_{name_a}")
+    second, work_b = epochs(b, beta_b, bits + 3, schedule.time_for("B"), f"epochs_{name_b}")
     work = [work_a, work_b]
     atom = Interval.of(1)  # ν({0})
     if pair.may_meet:
@@ -89,5 +90,5 @@ def _early_maxima(arm: ArmLaw) -> set[Fraction]:
 
 
 def depend_on_ties(bandit: Bandit) -> bool:
-    pair = Pair(bandit.a, bandit.b, bandit.discount)
+    pair = Pair(bandit.a, bandit.b, bandit.discounts)
     return bandit.a.may_tie or bandit.b.may_tie or pair.may_meet

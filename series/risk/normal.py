@@ -93,8 +93,8 @@ class NormalArms(RiskMethod):
         working = math.ceil(nats / math.log(2)) + 24
         with precision(working):
             integrals = [
-                CauchyIntegral(variance, self.pair.discount, nats, budget) if variance else None
-                for variance in self.variances
+                CauchyIntegral(variance, discount, nats, budget) if variance else None
+                for variance, discount in zip(self.variances, self.pair.discounts, strict=True)
             ]
             inversion = Inversion(integrals, nats, budget)
 

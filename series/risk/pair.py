@@ -23,6 +23,7 @@ from keener.exact.numbers.ratios import exponent_vectors
 
 from ..arms.arm import ArmLaw
 from ..arms.listed import FiniteArm
+from ..bandit import Discounts
 from ..control.budget import Budget
 from ..control.method import Method
 from ..index.spitzer import Series
@@ -97,13 +98,15 @@ class Pair:
         self,
         a: ArmLaw,
         b: ArmLaw,
-        discount: Fraction,
+        discounts: Discounts,
         indices: tuple[Interval, Interval] = (UNIT, UNIT),
         queries: Queries = _FEW_QUERIES,
     ) -> None:
-        first, second = (arm if arm.rises and discount else SINGULAR for arm in (a.mirror(), b))
+        given = zip((a.mirror(), b), discounts, strict=True)
+        first, second = (arm if arm.rises and discount else SINGULAR for arm, discount in given)
         self.arms = first, second
-        self.discount = discount
+        self.discounts = discounts
+        self.sides = tuple(zip(self.arms, discounts, strict=True))
         self.indices = indices
         self.queries = queries
 
@@ -111,8 +114,8 @@ class Pair:
     def gaps(self) -> list[float]:
         """About 1 − βρ of each arm, once its idle steps are left out. For choosing sizes."""
         found = []
-        for arm in self.arms:
-            series = Series(arm, self.discount)
+        for arm, discount in self.sides:
+            series = Series(arm, discount)
             moving = series.reduced() if arm.is_listed else series
             with precision(moving.guard + 53):
                 found.append(max(float(moving.gap()), 1e-100))
@@ -138,7 +141,7 @@ class Pair:
             far = Interval.of(2 + abs(log(y)))
             g1, g2 = (far, near) if y < 1 else (near, far)
             least = Interval.of(min(y, Fraction(1))).lower
-            first, second = map(self._overshoot, self.arms)
+            first, second = map(self._overshoot, self.arms, self.discounts)
             if first is not None and second is not None:
                 by_wald = _ceiling(ball(y) * (-second).exp(), (-first).exp())
                 least = max(least, Interval.of(by_wald).lower)
@@ -150,8 +153,8 @@ class Pair:
             Interval(least, most),
         )
 
-    def _overshoot(self, arm: ArmLaw) -> arb | None:
-        survives = self.discount == 1 and arm.rises and not arm.reveals
+    def _overshoot(self, arm: ArmLaw, discount: Fraction) -> arb | None:
+        survives = discount == 1 and arm.rises and not arm.reveals
         if not survives or (step := arm.largest_step()) is None:
             return None
         return error_term(step)
@@ -188,8 +191,8 @@ def until_revealed(arm: ArmLaw, discount: Fraction, bits: int) -> Interval:
         return 1 / (Interval.of(1 - series.transform(1)) & NONNEGATIVE)
 
 
-def when_certain(prior: Fraction, discount: Fraction) -> tuple[Interval, Interval]:
+def when_certain(prior: Fraction, discounts: Discounts) -> tuple[Interval, Interval]:
     """f1 and f2 at a prior of 0 or 1."""
     never = Interval.of(0)
-    for_ever = 1 / Interval.of(1 - discount)
-    return (never, for_ever) if prior else (for_ever, never)
+    always_a, always_b = (1 / Interval.of(1 - discount) for discount in discounts)
+    return (never, always_a) if prior else (always_b, never)

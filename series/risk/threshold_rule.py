@@ -61,7 +61,7 @@ class ThresholdRule:
         self.optimal = Threshold(bandit) if bandit.has_threshold else None
         self.odds = None if threshold is None else Interval.of(threshold) / (1 - threshold)
         self.sharp = False  # whether the last run gave f1 and f2 as well as the risk
-        self._places = JumpPlaces(Pair(bandit.a, bandit.b, bandit.discount))
+        self._places = JumpPlaces(Pair(bandit.a, bandit.b, bandit.discounts))
         self._set_up: tuple[list[Fraction], RiskCurve] | None = None  # the last, and its priors
 
     def assess(
@@ -98,8 +98,8 @@ class ThresholdRule:
         self, priors: list[Fraction], indices: Indices, bits: int, budget: Budget
     ) -> RiskCurve:
         queries = _queries(priors, indices.odds, self.odds)
-        a, b, _, _, discount = self.bandit
-        pair = Pair(a, b, discount, (indices.index_a, indices.index_b), queries)
+        a, b, discounts = self.bandit.a, self.bandit.b, self.bandit.discounts
+        pair = Pair(a, b, discounts, (indices.index_a, indices.index_b), queries)
         earlier = self._set_up[1] if self._set_up and self._set_up[0] == priors else None
         curve = fit_curve(pair, bits + queries.guard, budget, earlier)
         self._set_up = list(priors), curve
@@ -173,13 +173,13 @@ class ThresholdRule:
     ) -> tuple[Interval, Interval] | None:
         """f1 and f2 where the prior or the threshold is 0 or 1."""
         zero = Interval.of(0)
-        discount = self.bandit.discount
+        beta_a, beta_b = self.bandit.discounts
         if prior in (0, 1):
-            return when_certain(prior, discount)
+            return when_certain(prior, self.bandit.discounts)
         if cut.upper == 0:
-            return zero, until_revealed(self.bandit.a.mirror(), discount, bits)
+            return zero, until_revealed(self.bandit.a.mirror(), beta_a, bits)
         if cut.lower == math.inf:
-            return until_revealed(self.bandit.b, discount, bits), zero
+            return until_revealed(self.bandit.b, beta_b, bits), zero
         return None
 
 

@@ -117,11 +117,9 @@ def test_rounded_rows_are_scaled_aloud(run):
         ("O: A", "O: 2", "line 10: expected one of the actions"),
         ("O: A", "O A", "line 10: expected ':'"),
         ("values: reward", "", "'values:' is missing"),
-        ("values: reward", "values: cost", "expected costs are 0 and -1"),
         ("start: uniform", "start exclude: *", "start sums to 0"),
-        (COST_OF_B, "", "expected rewards are 0 and 0"),
+        (COST_OF_B, "", "both actions have the expected reward 0"),
         (COST_OF_B, "R: B 1 1 1 1", "from 2 to 4 indices"),
-        (COST_OF_B, f"{COST_OF_B} R: A : 0 : * : * 1", "expected rewards are 1 and -1"),
         ("R: A : theta2", "R: B : theta2", "'A' is right in both states"),
     ],
 )

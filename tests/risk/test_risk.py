@@ -113,9 +113,9 @@ def assert_methods_agree(pair, y, bits, truth=()):
     return len(found)
 
 
-@given(categoricals(3), categoricals(3), discounts, odds, st.integers(1, 14))
-def test_methods_agree_on_finite_arms(a, b, discount, y, bits):
-    assert_methods_agree(Pair(a.law, b.law, discount), y, bits)
+@given(categoricals(3), categoricals(3), st.tuples(discounts, discounts), odds, st.integers(1, 14))
+def test_methods_agree_on_finite_arms(a, b, betas, y, bits):
+    assert_methods_agree(Pair(a.law, b.law, betas), y, bits)
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_methods_agree_on_finite_arms(a, b, discount, y, bits):
 )
 @pytest.mark.parametrize("y", [Fraction(1), Fraction(1, 4), Fraction(3)])
 def test_coarse_runs_hold_a_fine_one(a, b, y):
-    pair = Pair(a.law, b.law, Fraction(9, 10))
+    pair = Pair(a.law, b.law, (Fraction(9, 10),) * 2)
     sharp = next(filter(None, (applicable_or_none(method, pair) for method in SHARP_METHODS)))
     truth = sharp.curve(24, Budget(60))(y)
     assert truth.value.digits >= 6
@@ -204,7 +204,9 @@ def test_lordens_example():
 def test_walds_bounds_for_very_weak_arms():
     problem = Problem(simple("0.5001"), simple("0.5001"))
     exact = keener.risk(problem, 0.3, digits=20)
-    bounds = Pair(problem.A.law, problem.B.law, Fraction(1)).universal(Fraction(3, 7)).value
+    bounds = (
+        Pair(problem.A.law, problem.B.law, problem.bandit.discounts).universal(Fraction(3, 7)).value
+    )
     assert exact.risk in bounds * Fraction(7, 10) / keener.index(problem.A)
     assert bounds.digits >= 3
     assert (

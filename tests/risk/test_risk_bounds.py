@@ -30,7 +30,7 @@ def assert_holds(found, truth):
 @pytest.mark.parametrize("arms", [(simple("2/3"), SINGULAR), (SINGULAR, simple("2/3"))])
 @pytest.mark.parametrize("y", [Fraction(1, 40), ONE, Fraction(40)])
 def test_short_atom_lists(arms, y):
-    pair = Pair(*(arm.law for arm in arms), ONE)
+    pair = Pair(*(arm.law for arm in arms), (ONE, ONE))
     truth = CommonLattice(pair).curve(60, Budget(60))(y)
     for depth in (0.1, 1, 2):
         with pytest.MonkeyPatch.context() as patch:
@@ -66,7 +66,7 @@ def test_a_key_holds_its_logarithm():
 
 @pytest.mark.parametrize("side", [1, -1])
 def test_pairs_too_close_to_a_cut_count_on_both_sides(side):
-    pair, y = Pair(simple("2/3").law, simple("4/5").law, ONE), 2 + Fraction(side, 10**60)
+    pair, y = Pair(simple("2/3").law, simple("4/5").law, (ONE, ONE)), 2 + Fraction(side, 10**60)
     found = AtomLists(pair).curve(20, Budget(60))(y)
     assert_holds(found, CommonLattice(pair).curve(80, Budget(60))(y))
     assert found.g1.width > 0.1 > 10**4 * found.value.width
@@ -83,7 +83,7 @@ def test_the_cauchy_integral(nats, nodes, monkeypatch):
 
 @pytest.mark.parametrize(("nats", "nodes"), [(3, 100), (40, 60)], ids=["coarse", "short"])
 def test_the_inversion_integral(nats, nodes, monkeypatch):
-    truth = NormalArms(Pair(Normal(3, 0).law, SINGULAR.law, ONE)).curve(30, Budget(60))(ONE)
+    truth = NormalArms(Pair(Normal(3, 0).law, SINGULAR.law, (ONE, ONE))).curve(30, Budget(60))(ONE)
     monkeypatch.setattr(normal, "_outer_nodes", lambda _: nodes)
     with precision(100):
         integral = CauchyIntegral(Fraction(9), ONE, 40, Budget(60))
@@ -93,6 +93,6 @@ def test_the_inversion_integral(nats, nodes, monkeypatch):
 
 @pytest.mark.parametrize("arms", [(simple("0.9"), simple("0.6")), (simple("0.6"), simple("0.9"))])
 def test_walds_bounds_allow_for_the_overshoot(arms):
-    pair = Pair(*(arm.law for arm in arms), ONE)
+    pair = Pair(*(arm.law for arm in arms), (ONE, ONE))
     for y in (Fraction(1, 30), ONE, Fraction(30)):
         assert_holds(pair.universal(y), AtomLists(pair).curve(20, Budget(60))(y))

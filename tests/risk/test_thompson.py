@@ -30,7 +30,7 @@ def pulls(problem, prior=HALF, bits=104, seconds=60):
 
 
 def symbols_of(problem):
-    return Symbols(problem.A.law, problem.B.law, problem.discount)
+    return Symbols(problem.A.law, problem.B.law, problem.bandit.discounts)
 
 
 @st.composite
@@ -184,7 +184,7 @@ def test_a_symbol_that_is_unknown_at_either_edge_has_no_lower_bound(edge):
             return acb(math.nan) if s == edge else super().transform(s)
 
     arm = normal_arm(HALF)
-    assert not Symbols(arm, Unknown(arm.step, arm.mirrored), HALF).least > 0
+    assert not Symbols(arm, Unknown(arm.step, arm.mirrored), (HALF, HALF)).least > 0
 
 
 def samples_of(symbols, step, count):

@@ -41,7 +41,7 @@ odds = st.sampled_from([Fraction(1), Fraction(2), Fraction(1, 4), Fraction(10, 2
 
 def pair_of(a, b, discount, y=1):
     indices = tuple(index(arm.law, discount, 45, Budget(20)).value for arm in (a, b))
-    return Pair(a.law, b.law, discount, indices, Queries(nearest=abs(math.log(y))))
+    return Pair(a.law, b.law, (discount, discount), indices, Queries(nearest=abs(math.log(y))))
 
 
 def compared(pair, y, bits, truth_bits):
@@ -81,6 +81,20 @@ def test_against_atoms_and_lattices(a, b, discount, y, bits):
 def test_against_a_fine_run_of_a_sharp_method(a, b, y):
     found = compared(pair_of(a, b, Fraction(99, 100), y), y, 25, 26)
     assert found.cost.digits >= 6
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(Normal(1, 0), Normal(2, 0)), (simple("2/3"), simple("4/5")), (simple("2/3"), simple("3/4"))],
+    ids=repr,
+)
+@pytest.mark.parametrize("y", [Fraction(1, 5), Fraction(101, 100)])
+def test_each_arm_may_have_its_own_discount(a, b, y):
+    betas = Fraction(99, 100), Fraction(3, 5)
+    sides = zip((a, b), betas, strict=True)
+    indices = tuple(index(arm.law, beta, 45, Budget(20)).value for arm, beta in sides)
+    pair = Pair(a.law, b.law, betas, indices, Queries(nearest=abs(math.log(y))))
+    assert compared(pair, y, 22, 26).cost.digits >= 5
 
 
 @pytest.mark.parametrize("y", [1 - Fraction(1, 10**20), Fraction(1), 1 + Fraction(1, 10**20)])

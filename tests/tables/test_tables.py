@@ -118,6 +118,8 @@ def test_every_quantity(quantity):
         case |= {"A": keener.Bernoulli(0.7, 0.4), "pulls": 3}
     if quantity == "log_ratio":
         case |= {"smooth": 0.01}
+    if quantity == "reward":
+        case |= {"A": keener.Bernoulli("1/3", "2/3"), "discount": 0.9, "rewards": True}
     if quantity in OUTPUTS and OUTPUTS[quantity][0].subject == "walk":
         state = "theta1" if quantity == "up_rho" else "theta2"
         case |= {"state": state, "tail_at": 1, "percentile": "99%"}

@@ -92,7 +92,7 @@ def compare_methods(trial, problem):
     """A method that gives only the least cost needs the indices, so the risks test it."""
     if not problem.bandit.has_threshold:
         return
-    pair = Pair(problem.A.law, problem.B.law, problem.discount)
+    pair = Pair(problem.A.law, problem.B.law, problem.bandit.discounts)
     y = trial.noted(trial.choice([Fraction(1), Fraction(trial.randint(1, 40), 8)]))
     methods = [method for method in meeting_hypotheses(RISK_METHODS, pair) if method.sharp]
     found = [("bounds", pair.universal(y)._asdict())]

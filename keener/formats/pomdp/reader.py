@@ -44,8 +44,8 @@ class _Reading:
         problem = Problem(
             self._arm(a, theta1),
             self._arm(b, theta1),
-            c1=self.costs[b, theta1],
-            c2=self.costs[a, theta2],
+            c1=self.costs[b, theta1] - self.costs[a, theta1],
+            c2=self.costs[a, theta2] - self.costs[b, theta2],
             discount=self.pomdp.discount,
         )
         start = self._law(self.pomdp.start, 2, "start")[theta1] if self.pomdp.start else None
@@ -73,18 +73,18 @@ class _Reading:
             )
         named_a = _A_BY_NAMES.get(_folded(actions), right[0])
         theta1 = _THETA1_BY_NAMES.get(_folded(states), right.index(named_a))
-        return Layout(states, actions, theta1, right[theta1], self.pomdp.in_costs)
+        first, second = (-self.costs[right[state], state] for state in (theta1, 1 - theta1))
+        return Layout(states, actions, theta1, right[theta1], self.pomdp.in_costs, (first, second))
 
     def _right_action(self, state: int) -> int:
         costs = [self.costs[action, state] for action in (0, 1)]
-        if min(costs) != 0 or max(costs) == 0:
-            kind, sign = ("costs", 1) if self.pomdp.in_costs else ("rewards", -1)
+        if costs[0] == costs[1]:
+            kind, sign = ("cost", 1) if self.pomdp.in_costs else ("reward", -1)
             raise InputError(
-                f"R: in the state {quoted(self.pomdp.states.names[state])} the expected {kind} are "
-                f"{_short(sign * costs[0])} and {_short(sign * costs[1])}; in keener's bandit "
-                f"the right action has 0, and the wrong one {'more' if sign > 0 else 'less'}"
+                f"R: in the state {quoted(self.pomdp.states.names[state])} both actions have the "
+                f"expected {kind} {_short(sign * costs[0])}; in keener's bandit one is better"
             )
-        return costs.index(Fraction(0))
+        return costs.index(min(costs))
 
     def _require_standing(self, action: int, state: int) -> None:
         row = self.pomdp.row("T", action, state)

@@ -7,9 +7,9 @@ from keener.exact.laws.finite import FiniteLaw
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, probability, whole
-from keener.model.experiment import Experiment, Kind, flag
-from keener.model.outcomes import label_of, masses_of, paired
+from keener.exact.numbers.reading import Number, probability, rational, whole
+from keener.model.experiment import Experiment, Kind, Means, flag
+from keener.model.outcomes import label_of, masses_of, mean_of, paired
 from keener.series.arms.listed import FiniteArm
 
 _SUCCESS = {"1": True, "success": True, "true": True, "0": False, "failure": False, "false": False}
@@ -32,6 +32,9 @@ class Bernoulli(Experiment):
             raise InputError(f"a Bernoulli outcome is 1 or 0, not {quoted(outcome)}")
         p, q = self.theta1, self.theta2
         return Odds.of(p, q) if success else Odds.of(1 - p, 1 - q)
+
+    def means(self) -> Means:
+        return self.theta1, self.theta2
 
     def as_laws(self) -> str:
         return f"bernoulli({text(self.theta1)}) vs bernoulli({text(self.theta2)})"
@@ -74,6 +77,13 @@ class Categorical(Experiment):
         else:
             raise InputError(f"{quoted(outcome)} is not among {quoted(', '.join(self.labels))}")
         return Odds.of(self.theta1[position], self.theta2[position])
+
+    def means(self) -> Means:
+        """Only labels that are numbers have a mean. A position is no amount."""
+        if self.labels is None:
+            return None, None
+        amounts = [rational(label, "labels") for label in self.labels]
+        return mean_of(amounts, self.theta1), mean_of(amounts, self.theta2)
 
     def as_laws(self) -> str:
         """An outcome is its position from 0."""

@@ -12,8 +12,8 @@ from keener.exact.numbers.odds import Base, Odds
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, rational
 from keener.model.containers import entries_of
-from keener.model.experiment import Experiment, Kind, flag
-from keener.model.outcomes import masses_of
+from keener.model.experiment import Experiment, Kind, Means, flag
+from keener.model.outcomes import masses_of, mean_of
 from keener.series.arms.listed import LatticeArm, Scores
 
 _MOST_WIDE_BITS = 2048  # far more than a threshold with a wide arm has
@@ -37,6 +37,7 @@ class Lattice(Experiment):
 
     family = "lattice"
     keys = {"steps": Kind.STEPS, "normalize": Kind.FLAG, "mirrored": Kind.FLAG}
+    _kept = (*Experiment._kept, "origin")
     scores: Scores
     origin: str | None = None  # for the scores of a matrix, a sentence that names the background
 
@@ -58,7 +59,7 @@ class Lattice(Experiment):
         self.scores = Scores(LatticeArm(law), unit)
         self.law = self.scores.arm.mirror() if mirrored else self.scores.arm
 
-    def mirror(self) -> "Lattice":
+    def _mirrored(self) -> "Lattice":
         arguments = self.arguments()
         arguments["mirrored"] = not self.mirrored
         return Lattice(**arguments)
@@ -77,6 +78,9 @@ class Lattice(Experiment):
         is_under_theta1 = (self.scores.arm.law.state == 1) != self.mirrored
         return f"lattice({pairs}) vs tilt" if is_under_theta1 else f"tilt vs lattice({pairs})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        recipe = super().__reduce__()
-        return (*recipe, {"origin": self.origin}) if self.origin else recipe
+    def means(self) -> Means:
+        if (law := self.law.finite) is None:
+            return None, None
+        scores = sorted((s for s, mass in self.steps.items() if mass), reverse=self.mirrored)
+        first, second = zip(*law.atoms, strict=True)
+        return mean_of(scores, first), mean_of(scores, second)

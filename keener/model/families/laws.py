@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,16 @@ from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number
+from keener.exact.numbers.reading import Number, probability
 from keener.model.containers import entries_of
-from keener.model.experiment import Experiment, Kind
+from keener.model.experiment import (
+    NOT_AN_ARMS,
+    OF_A_WHOLE_PULL,
+    OWN_DISCOUNT,
+    Experiment,
+    Kind,
+    Means,
+)
 from keener.model.families.categorical import Categorical
 from keener.model.families.continuous import Normal
 from keener.model.families.counts import Binomial, Poisson
@@ -41,16 +49,20 @@ class Arm(Experiment):
             laws = f"{steps_of(laws, 'theta1')} vs {steps_of(theta2, 'theta2')}"
         if not isinstance(laws, str):
             raise InputError('laws: expected two laws, or text such as "exp(2) vs exp(1)"')
+        laws, self.own_discount = _without_discount(laws)
         with located("laws: "):
             self.written = parsed_arm(laws)
             self.law = self.written.law
         self.laws = self.written.written()
 
-    def mirror(self) -> Arm:
+    def _mirrored(self) -> Arm:
         return Arm(self.written.mirror().written())
 
     def evidence(self, outcome: object) -> Odds:
         return self.written.evidence(outcome)
+
+    def means(self) -> Means:
+        return self.written.means()
 
     def as_laws(self) -> str:
         return self.laws
@@ -74,6 +86,18 @@ class Arm(Experiment):
         return self
 
 
+def _without_discount(written: str) -> tuple[str, Fraction | None]:
+    """The laws in an arm's text, and the own_discount that may end it."""
+    if (key := re.search(r"\b(own_)?discount\s*=", written, re.IGNORECASE)) is None:
+        return written, None
+    if not key[1]:
+        raise InputError(NOT_AN_ARMS)
+    laws, value = written[: key.start()], written[key.end() :]
+    if re.search(r"[)&]|\band\b", value, re.IGNORECASE):
+        raise InputError(OF_A_WHOLE_PULL)
+    return laws.rstrip().rstrip(",;"), probability(value.strip(), OWN_DISCOUNT)
+
+
 def mix(choices: Mapping[Any, Number]) -> Steps | Arm:
     """A mixture of laws, or a choice among arms that is seen, from the mass of each.
 
@@ -92,7 +116,7 @@ def mix(choices: Mapping[Any, Number]) -> Steps | Arm:
     items = [item for item, _ in entries]
     of_arms = all(item is None or isinstance(item, Experiment) for item in items)
     parts = (
-        ("nothing" if x is None else x.as_laws()) if of_arms else steps_of(x, "mix") for x in items
+        ("nothing" if x is None else x.as_part()) if of_arms else steps_of(x, "mix") for x in items
     )
     masses = mixing_masses([mass for _, mass in entries])
     inside = ", ".join(f"{part}: {text(mass)}" for part, mass in zip(parts, masses, strict=True))

@@ -128,6 +128,9 @@ class AgainstTilt(WrittenArm):
     def evidence(self, outcome: object) -> Odds:
         return self._lattice.evidence(outcome)
 
+    def means(self) -> tuple[Fraction | None, Fraction | None]:
+        return self._lattice.means()
+
 
 @dataclass(frozen=True)
 class Together(WrittenArm):
@@ -157,6 +160,14 @@ class Together(WrittenArm):
             "one pull, with one cost and one discount, of measurements that are independent "
             f"given the state: {parts}"
         )
+
+    def means(self) -> tuple[Fraction | None, Fraction | None]:
+        """Those of a batch's sum. Unlike measurements have none."""
+        if len(self.batches) != 1:
+            return None, None
+        ((arm, count),) = self.batches
+        first, second = (mean and mean * count for mean in arm.means())
+        return first, second
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from keener.exact.numbers.balls import log, precision
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 
 from ...arms.arm import ArmLaw
-from ...bandit import Bandit
+from ...bandit import Bandit, Discounts
 from ...control.budget import Budget
 from ...control.method import Inapplicable, Work
 from ...control.scheduler import MAIN, REQUIRED, ROUGH, Part, Schedule, choose
@@ -72,18 +72,19 @@ def thompson(
     bandit: Bandit, priors: list[Fraction], bits: int, budget: Budget
 ) -> tuple[list[Risk], list[Work]]:
     """At each prior, from one set-up for those up to 1/2 and one for those above."""
-    a, b, c1, c2, discount = bandit
+    a, b, c1, c2, discounts, _ = bandit
     odds = {prior: prior / (1 - prior) for prior in priors if 0 < prior < 1}
     low = [y for y in odds.values() if y <= 1]
     high = [1 / y for y in odds.values() if y > 1]
     schedule = Schedule(budget, low=REQUIRED, high=REQUIRED if high else None)
-    f1_when_low, low_work = _pulls_of_b(a, b, discount, low, bits, schedule.time_for("low"))
+    f1_when_low, low_work = _pulls_of_b(a, b, discounts, low, bits, schedule.time_for("low"))
     # Exchanging the states, and then the arms, turns f2 at y into f1 at 1/y.
-    f2_when_high, high_work = _pulls_of_b(b.mirror(), a.mirror(), discount, high, bits, budget)
+    exchanged = discounts[1], discounts[0]
+    f2_when_high, high_work = _pulls_of_b(b.mirror(), a.mirror(), exchanged, high, bits, budget)
 
     def counts(prior: Fraction) -> tuple[Interval, Interval]:
         if prior not in odds:
-            return when_certain(prior, discount)
+            return when_certain(prior, discounts)
         y = odds[prior]
         f1 = f1_when_low[y] if y <= 1 else f2_when_high[1 / y] / y
         return f1, f1 * y
@@ -97,13 +98,13 @@ def thompson(
 
 
 def _pulls_of_b(
-    a: ArmLaw, b: ArmLaw, discount: Fraction, odds: list[Fraction], bits: int, budget: Budget
+    a: ArmLaw, b: ArmLaw, discounts: Discounts, odds: list[Fraction], bits: int, budget: Budget
 ) -> tuple[dict[Fraction, Interval], Work]:
     """f1 at each of the odds, which are at most 1."""
-    known = _closed_forms(a, b, discount, odds, bits)
+    known = _closed_forms(a, b, discounts, odds, bits)
     if known is not None:
         return known, Work(_NAME, "exact")
-    symbols = Symbols(a, b, discount)
+    symbols = Symbols(a, b, discounts)
     methods = []
     with contextlib.suppress(Inapplicable):
         methods.append(ThompsonIntegral(symbols, odds, budget))
@@ -115,19 +116,21 @@ def _pulls_of_b(
 
 
 def _closed_forms(
-    a: ArmLaw, b: ArmLaw, discount: Fraction, odds: list[Fraction], bits: int
+    a: ArmLaw, b: ArmLaw, discounts: Discounts, odds: list[Fraction], bits: int
 ) -> dict[Fraction, Interval] | None:
     if not odds:
         return {}
-    if discount == 1 and a.uninformative:  # a pull of A only puts off the next pull of B
-        return dict.fromkeys(odds, until_revealed(b, discount, bits))
-    if discount == 1 and b.uninformative:
-        f2 = until_revealed(a.mirror(), discount, bits)
+    beta_a, beta_b = discounts
+    if beta_a == 1 and a.uninformative:  # a pull of A only puts off the next pull of B
+        return dict.fromkeys(odds, until_revealed(b, beta_b, bits))
+    if beta_b == 1 and b.uninformative:
+        f2 = until_revealed(a.mirror(), beta_a, bits)
         return {y: f2 / y for y in odds}
-    if discount == 0:
+    if not any(discounts):
         return {y: Interval.of(1 / (1 + y)) for y in odds}
     if _stands(a) and _stands(b):  # the symbols are constants
-        symbol_a, symbol_b = (1 / until_revealed(arm, discount, bits) for arm in (a, b))
+        symbol_a = 1 / until_revealed(a, beta_a, bits)
+        symbol_b = 1 / until_revealed(b, beta_b, bits)
         return {y: 1 / (y * symbol_a + symbol_b) for y in odds}
     return None
 
@@ -142,8 +145,8 @@ def simple_bounds(
 ) -> list[Interval]:
     """f1 is at least the first pull's 1/(1 + y), and neither arm is pulled past revealing."""
     a, b = symbols.arms
-    most_f1 = until_revealed(b, symbols.discount, bits)
-    most_f2 = until_revealed(a.mirror(), symbols.discount, bits)
+    most_f1 = until_revealed(b, symbols.discounts[1], bits)
+    most_f2 = until_revealed(a.mirror(), symbols.discounts[0], bits)
     bounds: list[Interval] = []
     for y in odds:
         ceilings = [most_f1, most_f2 / y]

@@ -152,8 +152,8 @@ def least_cost(pair: Pair, mesh: Mesh, budget: Budget) -> BracketedCost:
     mirrored_a, b = pair.arms
     arms = SINGULAR if mirrored_a is SINGULAR else mirrored_a.mirror(), b
     measures = [
-        ArmMeasure(arm, Fraction(1) if arm is SINGULAR else pair.discount, mesh, budget)
-        for arm in arms
+        ArmMeasure(arm, Fraction(1) if arm is SINGULAR else discount, mesh, budget)
+        for arm, discount in zip(arms, pair.discounts, strict=True)
     ]
     with np.errstate(over="raise", invalid="raise", divide="raise"):
         spectrum = LogSpectrum(measures[0], measures[1], mesh, budget)
@@ -181,8 +181,8 @@ def _known_atom(pair: Pair, mesh: Mesh, budget: Budget) -> KnownAtom | None:
         return None
     bits = max(4, math.ceil(math.log2(8 * sizes.atom_mass(pair.gaps) / mesh.step)))
     mass = Interval.of(1)
-    for arm in pair.arms:
+    for arm, discount in pair.sides:
         if arm is not SINGULAR:
-            found, _ = epochs(arm, pair.discount, bits, budget.share(0.2), "epochs")
+            found, _ = epochs(arm, discount, bits, budget.share(0.2), "epochs")
             mass /= found.down_weak
     return KnownAtom(Fraction(mass.lower), CosineSums(mesh, unit_atom, budget), reach)
