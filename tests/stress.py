@@ -21,13 +21,23 @@ from trials import extremes
 from trials.bandits import problems
 from trials.claims import claims
 from trials.lattices import lattices
+from trials.laws import laws
 from trials.readers import files
 from trials.rules import rules
 from trials.tables import tables
 from trials.trial import Overrun, Trial
 from trials.walks import walks
 
-USUAL = {problems: 300, rules: 200, walks: 200, lattices: 100, claims: 200, tables: 50, files: 4000}
+USUAL = {
+    problems: 300,
+    laws: 200,
+    rules: 200,
+    walks: 200,
+    lattices: 100,
+    claims: 200,
+    tables: 50,
+    files: 4000,
+}
 GRACE = 4.0  # seconds past a time limit
 HANG = 300  # seconds for one trial
 MEMORY = 2**30

@@ -118,7 +118,8 @@ def _read(problem: Problem, entry: object, place: int) -> list[Pull]:
     if row.keys() in ({"outcome"}, {"outcome", "count"}):
         return [Pull(arm, row["outcome"], _count(row.get("count", 1), "count"), place)]
     if "successes" in row and len(row) > 1 and row.keys() <= {"successes", "failures", "trials"}:
-        if not isinstance(problem.arm(arm).as_family(), Bernoulli):
+        coin = problem.arm(arm).as_family()
+        if not (isinstance(coin, Bernoulli) and problem.arm(arm).evidence(1) == coin.evidence(1)):
             raise InputError(f"successes among trials need a Bernoulli arm, which {arm} is not")
         successes, failures = _successes_and_failures(row)
         return [Pull(arm, 1, successes, place), Pull(arm, 0, failures, place)]

@@ -17,6 +17,7 @@ from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
 from keener.results.refine import OutOfReach, attempt
 from keener.results.report import FORMAT, Report
+from keener.series.arms.arm import NOT_MONOTONE
 from keener.series.control.budget import Budget
 from keener.series.control.scheduler import REQUIRED, Schedule
 from keener.series.risk.threshold_rule import regret_of
@@ -124,6 +125,8 @@ def comparison_of(
     rules = rules_of(problem, given)
     if not rules:
         raise InputError("rules: name at least one")
+    if any(problem.arm(name).law.is_bracketed for name in "AB"):
+        raise InputError(NOT_MONOTONE)
     if not goal.binding:
         goal = replace(goal, digits=_QUICK_DIGITS, seconds=goal.seconds_for_each(len(rules)))
     reports, shortfall = _assess(problem, point, rules, goal)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -29,12 +30,14 @@ from .listed import FiniteArm
 _BITS = 160  # of the balls
 _GRAIN = 2**240  # the masses of the finite arms are multiples of its inverse
 _RATIO_BITS = 64  # of their likelihood ratios, which lie between 2^±this
+_LONGEST_STEP = 1000  # a cell with a longer one reveals the state, to the stronger arm
+_MOST_CELLS_TO_DIFFER = 256
 _NARROW = 2.0**-56  # a cell whose log-ratio varies less is kept whole
 
 
 @dataclass(frozen=True)
 class BracketedArm(ArmLaw):
-    """Whatever needs more than Blackwell's order is refused."""
+    """Two laws that differ. Whatever needs more than Blackwell's order is refused."""
 
     first: OutcomeLaw
     second: OutcomeLaw
@@ -47,6 +50,11 @@ class BracketedArm(ArmLaw):
         with precision(_BITS):
             found = Partition(self.first, self.second).refined(cells, budget)
             return Bracket(FiniteArm(_merged(found)), FiniteArm(_split(found)))
+
+    def is_informative(self) -> bool:
+        """Whether a few cells prove that the two laws differ."""
+        weaker = (self.bracket(n, Budget(math.inf)).weaker for n in (8, _MOST_CELLS_TO_DIFFER))
+        return not all(arm.uninformative for arm in weaker)
 
     def transform(self, s: acb) -> NoReturn:
         raise InputError(NOT_MONOTONE)
@@ -182,7 +190,7 @@ def _split(cells: list[Cell]) -> FiniteLaw:
         multiples[ratio] += min(_grains(p) // ratio.numerator, _grains(q) // ratio.denominator)
 
     for cell in cells:
-        if not all(step.is_finite() for step in cell.steps):
+        if not all(abs(step) < _LONGEST_STEP for step in cell.steps):
             continue
         a, b = (step.exp() for step in cell.steps)
         if abs(cell.steps[1] - cell.steps[0]) < _NARROW:
@@ -217,10 +225,10 @@ def _weakened(masses: Iterable[tuple[arb, arb]]) -> list[tuple[int, int]]:
     """The cells with p > q, with no more of p and no less of q, from the greatest ratio down."""
     multiples: Counter[Fraction] = Counter()
     for p, q in masses:
-        most, least = _grains(p), -_grains(-q, signed=True)
+        most, least = _grains(p), _grains(q.upper()) + 1
         if most <= least:
             continue
-        ratio = _rounded(arb(most) / max(least, 1) * (1 - arb(2) ** (3 - _RATIO_BITS)))
+        ratio = _rounded(arb(most) / least * (1 - arb(2) ** (3 - _RATIO_BITS)))
         k = most // ratio.numerator
         if ratio > 1 and k * ratio.denominator >= least:
             multiples[ratio] += k
@@ -228,10 +236,9 @@ def _weakened(masses: Iterable[tuple[arb, arb]]) -> list[tuple[int, int]]:
     return [(multiples[r] * r.numerator, multiples[r] * r.denominator) for r in ratios]
 
 
-def _grains(mass: arb, signed: bool = False) -> int:
-    """At most the mass."""
-    whole = floor((mass * _GRAIN).lower()) if mass.is_finite() else 0
-    return whole if signed else max(whole, 0)
+def _grains(mass: arb) -> int:
+    """At most the mass, and not negative."""
+    return floor((mass.lower().min(arb(1)) * _GRAIN).lower()) if mass > 0 else 0
 
 
 def _rounded(ratio: arb) -> Fraction:

@@ -185,7 +185,7 @@ class ChoiceArm(ArmLaw):
         return FiniteLaw.of((a.p * mass for a, mass in atoms), (a.q * mass for a, mass in atoms))
 
     def bracket(self, cells: int, budget: Budget) -> Bracket:
-        share = cells // sum(arm.is_bracketed for arm, _ in self.choices)
+        share = cells // max(sum(arm.is_bracketed for arm, _ in self.choices), 1)
         brackets = [(arm.bracket(share, budget), mass) for arm, mass in self.choices]
         return Bracket(*(choice_of((b[side], mass) for b, mass in brackets) for side in (0, 1)))
 

@@ -10,7 +10,7 @@ from flint import acb, arb, ctx
 
 from keener.exact.laws.finite import FiniteLaw
 from keener.exact.numbers.locks import cached_property
-from keener.exact.numbers.odds import Odds
+from keener.exact.numbers.odds import E, Odds
 
 from ..laws.count import Count
 from ..laws.law import StepLaw, StepTransform
@@ -147,7 +147,7 @@ class FamilyArm(ArmLaw):
     @property
     def normal_variance(self) -> Fraction | None:
         piece, *others = self.step.random_pieces
-        return None if others else piece.normal_variance or None
+        return None if others or self.step.base != E else piece.normal_variance or None
 
     @property
     def exponential_ratio(self) -> Fraction | None:

@@ -5,6 +5,7 @@ leans from its corner on, if there is a side on which the exponentials in φ do 
 """
 
 import bisect
+import functools
 import itertools
 import math
 from collections.abc import Callable, Mapping
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from flint import acb, acb_poly, arb, ctx
 
-from keener.exact.numbers.balls import ball, error_term, magnitude, precision, within
+from keener.exact.numbers.balls import ball, error_term, magnitude, precision, total, within
 
 from ..control.budget import Budget
 from ..control.prices import Price, length
@@ -34,6 +35,25 @@ class PathEnd(NamedTuple):
 
     height: arb
     subtracted: int = 0
+
+
+class Envelope:
+    """Bounds on one alternative of a law, times its mass, along a path that has this `lean`."""
+
+    def __init__(self, law: StepLaw, mass: Fraction, c: arb, lean: Fraction) -> None:
+        self._c = c
+        self._decaying = StepTransform([p for p in law.pieces if p.decays])
+        others = StepTransform([p for p in law.pieces if not p.decays])
+        self._others_at_c = ball(mass) * others.real(c)
+        low, high = law.exponential_type()
+        nearest = 0 if not lean else low.lower if lean < 0 else high.upper
+        self.fall = ball(max(-lean * Fraction(nearest), Fraction(0)))  # of its exponentials
+
+    def on_line(self, height: arb) -> arb:
+        return self._others_at_c * self._decaying.majorant(self._c, height)
+
+    def decay(self, height: arb) -> arb:
+        return self._decaying.decay(height) + self.fall * height
 
 
 class Path:
@@ -57,29 +77,31 @@ class Path:
         self._samples: list[tuple[arb, arb]] = []
         with precision(self._planning_bits):
             self.tolerance = start.size.min(arb(1)).mid() if isinstance(start, Saddle) else arb(1)
-            decaying = [p for p in law.pieces if p.decays]
-            others = [p for p in law.pieces if not p.decays]
-            self._decaying = StepTransform(decaying)
-            self._others_at_c = ball(discount) * StepTransform(others).real(self.c)
             self._largest = ball(discount) * law.transform().real(self.c)  # on the line
             self._sampled = StepTransform([p for p in law.pieces if p.terms <= _SAMPLED_TERMS])
             self._frequency = ball(sum((p.frequency() for p in law.pieces), Fraction(0)))
-            self.lean, self._fall = self._choose_lean()
             self.corner = 2 * self.nearest
+            self._lean_by(self._choose_lean())
             if self.lean:
                 self._choose_corner()
             low, high = law.exponential_type()
             self.oscillates = not self.lean and (low.lower < 0 or high.upper > 0)
 
-    def _choose_lean(self) -> tuple[Fraction, arb]:
-        """d Re s/d Im s on the ray, and a rate at which that makes the exponentials fall."""
+    def _choose_lean(self) -> Fraction:
+        """d Re s/d Im s on the ray, to the side on which no exponential grows."""
         low, high = self.law.exponential_type()
         steepness = Fraction(1, 2) if self.is_normal else Fraction(1)
         if self.law.span is None and low.lower >= 0 and high.upper > 0:
-            return -steepness, ball(steepness * Fraction(low.lower))
+            return -steepness
         if self.law.span is None and high.upper <= 0 and low.lower < 0:
-            return steepness, ball(steepness * -Fraction(high.upper))
-        return Fraction(0), arb(0)
+            return steepness
+        return Fraction(0)
+
+    def _lean_by(self, lean: Fraction) -> None:
+        self.lean = lean
+        self._envelopes = [
+            Envelope(law, self.discount * mass, self.c, lean) for law, mass in self.law.alternatives
+        ]
 
     def _choose_corner(self) -> None:
         """The ray must start where |βφ| < 1. If we cannot show that, the path does not lean."""
@@ -91,15 +113,15 @@ class Path:
         if is_high_enough(octaves):
             self.corner *= arb(2) ** octaves
         else:
-            self.lean = Fraction(0)
-            self._fall = arb(0)
+            self._lean_by(Fraction(0))
 
     def _on_line(self, height: arb) -> arb:
-        return self._others_at_c * self._decaying.majorant(self.c, height)
+        return total(part.on_line(height) for part in self._envelopes)
 
     def _majorant(self, height: arb) -> arb:
         """m(y) ≥ |βφ| on the path, from the corner on."""
-        return self._on_line(height) * (self._fall * (self.corner - height)).exp()
+        behind = self.corner - height
+        return total(part.on_line(height) * (part.fall * behind).exp() for part in self._envelopes)
 
     def rest(self, end: PathEnd, order: int) -> arb:
         """Bounds the integral past the end, over π, for a kernel of at most nearest^k/y^(k+1).
@@ -109,9 +131,8 @@ class Path:
         """
         height, subtracted = end
         with precision(self._planning_bits):
-            envelopes = [
-                (self._majorant(height), self._decaying.decay(height) + self._fall * height)
-            ]
+            decay = functools.reduce(arb.min, (part.decay(height) for part in self._envelopes))
+            envelopes = [(self._majorant(height), decay)]
             if not self.lean:
                 envelopes.append((self._largest, arb(0)))
             bounds = [

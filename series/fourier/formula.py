@@ -9,9 +9,9 @@ from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
-from flint import acb, acb_mat, arb
+from flint import acb, acb_mat, arb, ctx
 
-from keener.exact.numbers.balls import ball, error_term
+from keener.exact.numbers.balls import ball, error_term, precision
 from keener.exact.numbers.locks import cached_property
 
 from ..arms.arm import ArmLaw, Step
@@ -24,7 +24,6 @@ from ..numerics.doubles import UNIT, Angles, Floats, Integers, Phases
 COLUMNS = 256  # the samples of a row in doubles
 BALL_COLUMNS = 16  # and of a row in balls
 
-_ONE = Fraction(1)
 _TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
 _NEGLIGIBLE_DECAY = 40  # e^−40 < u/16
 _MOST_LISTED_TRIALS = 128  # with more, the centred formula is right of its logarithm's cut
@@ -52,16 +51,25 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
     if abs(height) < _TINY:
         return Negligible()
     if arm.factors:
-        powers = [(f, n) for part, n in arm.factors if (f := formula_for(part, _ONE, unit))]
-        powers.append((Waves([Step(arb(0), beta)], unit), 1))
-        return Product(powers) if len(powers) > len(arm.factors) else None
+        powers = [(_of_part(part, Fraction(1), unit), power) for part, power in arm.factors]
+        return Product([*powers, (Waves([Step(arb(0), beta)], unit), 1)])
     if arm.choices:
-        terms = [f for part, mass in arm.choices if (f := formula_for(part, discount * mass, unit))]
-        return Sum(terms) if len(terms) == len(arm.choices) else None
+        return Sum([_of_part(part, discount * mass, unit) for part, mass in arm.choices])
     if arm.counts:
         return _of_count(arm, arm.counts[1], height, unit)
     cgf = arm.cgf()
     return _checked(FromCgf(cgf, beta, unit)) if cgf else None
+
+
+def _of_part(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula:
+    """In balls if need be, so that the other parts stay in doubles."""
+    bits = ctx.prec
+
+    def in_balls(multiple: int) -> acb:
+        with precision(bits):
+            return ball(discount) * arm.transform(acb(0.5, 2 * arb.pi() * unit * multiple))
+
+    return formula_for(arm, discount, unit) or Rounded(in_balls)
 
 
 def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:

@@ -59,8 +59,10 @@ class Contour(SumMethod):
         return self._on_lattice(bits, budget) if self.path.periodic else self._on_line(bits, budget)
 
     def _on_line(self, bits: int, budget: Budget) -> Sums:
+        unit = self.law.base.log()
+
         def kernels(s: acb) -> list[acb]:
-            return [1 / (1 - s), 1 / s]
+            return [1 / (unit - s), 1 / s]
 
         end = self.path.choose_end({0: bits + 2})
         assert end is not None  # the cost is finite

@@ -23,6 +23,7 @@ from .piece import Ball, CountStep, Extent, Piece, common_divisor, mixed
 from .slope import Slope
 
 _ONE = Fraction(1)
+_MOST_ALTERNATIVES = 16
 
 
 @dataclass(frozen=True)
@@ -218,6 +219,17 @@ class StepLaw:
         with precision(64):
             atoms = self.atoms()
         return atoms is not None and atoms.low.lower <= 0 <= atoms.high.upper
+
+    @cached_property
+    def alternatives(self) -> list[tuple[StepLaw, Fraction]]:
+        """Laws with masses, of which X is a mixture. Past a few, mixtures are left whole."""
+        found: list[tuple[tuple[Piece, ...], Fraction]] = [((), _ONE)]
+        for piece in self.pieces:
+            own = piece.alternatives
+            if len(found) * len(own) > _MOST_ALTERNATIVES:
+                own = [((piece,), _ONE)]
+            found = [(a + b, p * q) for a, p in found for b, q in own]
+        return [(StepLaw(pieces), mass) for pieces, mass in found]
 
     def top_mass(self) -> Interval:
         """The mass at the supremum."""

@@ -37,13 +37,10 @@ def mixture(choices: Iterable[tuple[StepLaw, Fraction]]) -> StepLaw:
 
 def without_idle_steps(law: StepLaw) -> StepLaw:
     """A choice of the step 0 changes neither the maximum nor a strict ladder height."""
-    match law.random_pieces:
-        case (MixturePiece(choices),):
-            shift = StepLaw(tuple(piece for piece in law.pieces if piece not in law.random_pieces))
-            moves = [(part + shift, mass) for part, mass in choices if (part + shift).pieces]
-            moving = sum(mass for _, mass in moves)
-            return mixture((part, mass / moving) for part, mass in moves) if moving < 1 else law
-    return law
+    merged = ((StepLaw.of(*part.pieces), mass) for part, mass in law.alternatives)
+    moves = [(part, mass) for part, mass in merged if part.pieces]
+    moving = sum(mass for _, mass in moves)
+    return mixture((part, mass / moving) for part, mass in moves) if 0 < moving < 1 else law
 
 
 @dataclass(frozen=True)
@@ -101,6 +98,10 @@ class MixturePiece(Piece):
                 return None
             scales |= Counter(own)
         return list(scales.elements())
+
+    @property
+    def alternatives(self) -> list[tuple[tuple[Piece, ...], Fraction]]:
+        return [(part.pieces, p * q) for law, p in self.choices for part, q in law.alternatives]
 
     def atoms(self) -> Extent | None:
         extents = [extent for law, _ in self.choices if (extent := law.atoms())]

@@ -24,7 +24,10 @@ _LEAST_MASS = 2.0**-70  # of one of them
 
 
 class Density(ABC):
-    """A law in its standard form. Its density is smooth and positive from `low` to `high`."""
+    """A law in its standard form. Its density is smooth and positive from `low` to `high`.
+
+    One that has no lower end is symmetric.
+    """
 
     low: ClassVar[End] = -math.inf
     high: ClassVar[End] = math.inf
@@ -45,6 +48,10 @@ class Density(ABC):
     def mean(self) -> Fraction | None:
         """Return the mean, if it exists and is known to be rational."""
         return None
+
+    def reflected(self) -> tuple[Density, int] | None:
+        """Return the law of c − Z and that c, if it is of the same kind."""
+        return (self, 0) if self.low == -math.inf else None
 
 
 @dataclass(frozen=True)
@@ -198,6 +205,9 @@ class BetaDensity(Density):
     def mean(self) -> Fraction:
         return self.a / (self.a + self.b)
 
+    def reflected(self) -> tuple[Density, int]:
+        return BetaDensity(self.b, self.a), 1
+
     def log(self, z: arb) -> arb:
         constant = _log_beta(ball(self.a), ball(self.b))
         return _log_power(z, self.a - 1) + _log_power(1 - z, self.b - 1) - constant
@@ -252,6 +262,14 @@ class Part(NamedTuple):
 
     def standard(self, y: Fraction) -> Fraction:
         return (y - self.loc) / self.scale
+
+    def upright(self) -> Part:
+        """The same law with a positive scale where it has one, so that equal laws look equal."""
+        if self.scale > 0 or isinstance(self.shape, Count) or not (found := self.shape.reflected()):
+            return self
+        return self._replace(
+            shape=found[0], loc=self.loc + found[1] * self.scale, scale=-self.scale
+        )
 
     def ends(self) -> tuple[End, End]:
         """Of its values."""
@@ -366,7 +384,9 @@ class OutcomeLaw:
         def moved_part(part: Part) -> Part:
             least, most = sorted(_moved(end, scale, shift) for end in (part.least, part.most))
             loc = part.loc * scale + shift
-            return part._replace(loc=loc, scale=part.scale * scale, least=least, most=most)
+            return part._replace(
+                loc=loc, scale=part.scale * scale, least=least, most=most
+            ).upright()
 
         points = tuple((value * scale + shift, mass) for value, mass in self.points)
         return replace(self, points=points, parts=tuple(map(moved_part, self.parts)))._tidied()

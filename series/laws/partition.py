@@ -19,31 +19,42 @@ from flint import acb, arb
 from keener.exact.numbers.balls import ball, error_term, log, precision, total, within
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.locks import cached_property
-from keener.exact.numbers.odds import Odds
+from keener.exact.numbers.odds import E, Odds
 
 from ..numerics.power_series import exponential, times
 from .atoms import ConstantPiece
+from .densities import NormalPiece
 from .law import StepLaw
 from .piece import INFINITY, ZERO, Extent, Piece, PieceTransform, is_off_the_cut, log1p
+from .slope import Slope
 
 _HALF = Fraction(1, 2)
 _MOST_OCTAVES = 400  # of the height from which the slope is bounded
 _STIRLING_HEIGHT = 8  # from here on, Arb's log Γ and ψ of a wide ball are poorer than ours
 
 
+class Gap(NamedTuple):
+    """|ratio − 1|."""
+
+    ratio: Odds
+
+    def ball(self) -> arb:
+        return abs(self.ratio.log().expm1())
+
+
 class Line(NamedTuple):
-    """A parameter u + v·s. If it has a `ratio`, v is multiplied by |ratio − 1|."""
+    """A parameter u + v·s. Its v is multiplied by a positive `stretch`, which may be irrational."""
 
     u: Fraction
     v: Fraction
-    ratio: Odds | None = None
+    stretch: Slope | Gap | None = None
 
     @staticmethod
     def of(theta1: Fraction, theta2: Fraction) -> Line:
         return Line(theta2, theta1 - theta2)
 
     def rate(self) -> arb:
-        return ball(self.v) * abs(self.ratio.log().expm1()) if self.ratio else ball(self.v)
+        return ball(self.v) * self.stretch.ball() if self.stretch else ball(self.v)
 
     def function(self) -> Callable[[acb], acb]:
         u, v = ball(self.u), self.rate()
@@ -242,7 +253,7 @@ class PartitionPiece(Piece):
         return [ZERO, *map(Interval.of, found[1:])]
 
     def support(self) -> Extent:
-        """The step may be bounded on one side, which no method needs to know."""
+        """The step may be bounded on one side. That changes no sign, since it is an arm's."""
         return Extent(-INFINITY, INFINITY)
 
     def pole(self) -> arb | None:
@@ -307,16 +318,20 @@ class PartitionPiece(Piece):
         return max(max(map(abs, x.as_integer_ratio())).bit_length() for x in numbers)
 
 
-def normal_step(first: tuple[Fraction, Fraction], second: tuple[Fraction, Fraction]) -> StepLaw:
-    """Under the second of two laws (mean, variance), whose variances differ."""
-    (mean1, variance1), (mean2, variance2) = first, second
-    precision_line = Line.of(1 / variance1, 1 / variance2)
-    top = Line.of((mean1 - mean2) / variance1, Fraction(0))
-    return _step([(SquareOver(precision_line, top), 1), (_log_of(precision_line), -_HALF)])
+def normal_step(distance: Odds, variance1: Fraction, variance2: Fraction) -> StepLaw:
+    """Under the second of two normal laws, whose means differ by the logarithm of `distance`."""
+    unit = distance ** distance.sign()
+    size = Slope.of(unit, E)
+    if variance1 == variance2:  # in that unit, the step is N(−size/2v, 1/v)
+        pieces = NormalPiece(1 / variance1), ConstantPiece(size * (-1 / (2 * variance1)))
+        return StepLaw(pieces, unit)
+    tau = Line.of(1 / variance1, 1 / variance2)
+    top = Line(Fraction(0), 1 / variance1, size)
+    return _step([(SquareOver(tau, top), 1), (_log_of(tau), -_HALF)])
 
 
 def gamma_step(first: tuple[Fraction, Fraction], second: tuple[Fraction, Fraction]) -> StepLaw:
-    """The same for (shape, rate)."""
+    """Under the second of two laws (shape, rate)."""
     shape, rate = map(Line.of, first, second)
     return _step([(LogGamma(shape), 1), (TimesLog(rate, shape), -1)])
 
@@ -339,7 +354,7 @@ def inverse_gaussian_step(
 
 def exponential_step(ratio: Odds) -> StepLaw:
     """For rates in a ratio that is irrational."""
-    return _step([(_log_of(Line(Fraction(1), Fraction(ratio.sign()), ratio)), -1)])
+    return _step([(_log_of(Line(Fraction(1), Fraction(ratio.sign()), Gap(ratio))), -1)])
 
 
 def _log_of(line: Line) -> TimesLog:

@@ -113,7 +113,7 @@ class Piece(ABC):
 
     @abstractmethod
     def support(self) -> Extent:
-        """Return the infimum and the supremum of X."""
+        """Return the infimum and the supremum of X. They decide whether a step can rise or fall."""
 
     def merged(self, other: Piece) -> Piece | None:
         """Return the law of the sum of the two, if it is one piece of the same kind."""
@@ -181,6 +181,11 @@ class Piece(ABC):
     def rising_phases(self, most: int) -> list[Fraction] | None:
         """Return the mean of each exponential phase, if X rises only through `most` of them."""
         return None
+
+    @property
+    def alternatives(self) -> list[tuple[tuple[Piece, ...], Fraction]]:
+        """Return sums of pieces with their masses, of which X is a mixture."""
+        return [((self,), Fraction(1))]
 
     def as_count(self) -> CountStep | None:
         """Return X as a multiple of a count less a fraction, if it is one."""

@@ -227,6 +227,8 @@ def test_the_least_risk_of_a_bracket():
         lambda arm: keener.walk(arm, state=2),
         lambda arm: keener.risk(Problem(arm, keener.Normal(1, 0)), 0.4, rule="thompson"),
         lambda arm: keener.risk(Problem(arm, keener.Normal(1, 0)), 0.4, 0.5),
+        lambda arm: keener.compare(Problem(arm, keener.Normal(1, 0)), 0.4, ["optimal"]),
+        lambda arm: keener.power_one_test(arm, 0.4, 100),
         lambda arm: keener.jumps(Problem(arm, keener.Normal(1, 0))),
     ],
 )
@@ -248,3 +250,57 @@ def test_a_closed_form_gets_its_epochs_and_its_walk():
     walk = keener.walk(arm, state="theta2", digits=10)
     assert_agree(walk.max_zero, 1 / keener.ladder(arm, digits=10).down_weak, 1e-9)
     assert 1 in walk.lundberg
+
+
+@pytest.mark.parametrize("sigma", [1, 2])
+def test_lognormal_laws_of_two_scales(sigma):
+    """The means of their logarithms differ by log 2."""
+    arm = Arm(stats.lognorm(sigma, scale=2), stats.lognorm(1))
+    below, above = (
+        keener.index(Arm(f"normal({mean}, {sigma}) vs normal(0, 1)"), digits=25)
+        for mean in ("0.69314718055994530941", "0.69314718055994530942")
+    )
+    found = keener.index(arm, digits=25)
+    assert below < found < above
+    assert_agree(
+        keener.walk(arm, state=2, digits=9).max_zero, 1 / keener.ladder(arm).down_weak, 1e-8
+    )
+
+
+@pytest.mark.parametrize("text", ["t(3, 0, 1) vs -t(3, 0, 1)", "beta(2, 3) vs 1 - beta(3, 2)"])
+def test_equal_laws_that_are_written_in_two_ways(text):
+    assert Arm(text).law.uninformative
+
+
+def test_laws_that_cannot_be_told_apart_are_refused():
+    with pytest.raises(InputError, match="told apart"):
+        Arm("mix(beta(2, 1): 0.5, beta(1, 2): 0.5) vs uniform(0, 1)")
+
+
+@pytest.mark.parametrize(
+    "arm",
+    [keener.Poisson(0, 1), keener.Geometric(0.3, 1), keener.Binomial(1, 0.9, 10**6)],
+    ids=repr,
+)
+def test_a_count_that_is_constant_in_one_state(arm):
+    assert Arm(arm.as_laws()).law.same_law(arm.law)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "min(uniform(0, 1), 2) vs min(uniform(0, 3), 2)",
+        "weibull(2800000000, 1.9) vs weibull(0.014, 2.7)",
+        "min(laplace(0, 30), 2) vs min(laplace(0.012, 1e-9), 2)",
+        "t(3, 1, 1) vs t(3, 0, 1) and mix(exp(2) vs exp(1): 0.9, nothing: 0.1)",
+    ],
+)
+def test_awkward_pairs_get_their_digits(text):
+    assert keener.index(Arm(text), digits=2).digits >= 2
+
+
+def test_a_bracketed_arm_under_noise():
+    plain, noisy = (
+        keener.index(Arm("t(3, 1, 1) vs t(3, 0, 1)"), smooth=e, digits=2) for e in (0, 0.1)
+    )
+    assert plain < noisy

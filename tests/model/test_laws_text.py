@@ -183,3 +183,25 @@ def test_weights_that_sum_to_one_point_to_mix():
 def test_a_walk_needs_a_transform(steps):
     with pytest.raises(InputError, match="no transform"):
         keener.walk(steps)
+
+
+def test_successes_need_outcomes_that_are_1_and_0():
+    def posterior(text):
+        return keener.decide(Problem(Arm(text), Bernoulli(0.2, 0.6)), 0.5, "A:3 of 3").posterior
+
+    assert posterior(COIN) == Fraction(343, 407)
+    with pytest.raises(InputError, match="need a Bernoulli arm"):
+        posterior("bernoulli(0.7) + 1 vs bernoulli(0.4) + 1")
+
+
+def test_a_claim_or_a_premium():
+    """The overshoot is exponential, so P(M = 0) = γ and E M = (1 − γ)/γ."""
+    found = keener.walk("mix(exp(1): 0.3, -2: 0.7)", digits=20)
+    assert_near(found.lundberg, "0.624680")
+    assert_agree(found.max_zero, found.lundberg, 1e-19)
+    assert_agree(found.max_mean, 1 / found.lundberg - 1, 1e-18)
+
+
+def test_idle_steps_of_two_mixtures():
+    found = keener.walk("mix(exp(1): 0.5, 0: 0.5) - mix(exp(0.5): 0.5, 0: 0.5)", digits=15)
+    assert_agree(found.max_zero, found.lundberg, 1e-14)

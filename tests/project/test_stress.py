@@ -20,6 +20,7 @@ def counts_of(kind, trials):
     ("kind", "trials", "reached"),
     [
         (stress.problems, 10, "runs of squeeze for the series"),
+        (stress.laws, 4, "pairs of laws"),
         (stress.rules, 8, "risks beside their recursion"),
         (stress.walks, 4, "walks with negative drift"),
         (stress.lattices, 4, "wide lattices"),

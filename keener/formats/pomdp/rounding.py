@@ -81,9 +81,7 @@ def _outcomes(arm: Experiment) -> tuple[list[str], list[Fraction], list[Fraction
             scores = sorted((s for s, mass in arm.steps.items() if mass), reverse=arm.mirrored)
             labels = list(map(decimals.shortest, scores))
             return labels, [p for p, _ in law.atoms], [q for _, q in law.atoms]
-    raise InputError(
-        f"a POMDP file lists its observations, and a {arm.family} arm has infinitely many"
-    )
+    raise InputError("a POMDP file lists its observations, and this arm has infinitely many")
 
 
 def _binomial(trials: int, p: Fraction) -> list[Fraction]:

@@ -49,20 +49,17 @@ class Pair:
     """The law of an outcome under θ1, and under θ2."""
 
     def __init__(self, first: OutcomeLaw, second: OutcomeLaw) -> None:
-        if (
-            first.is_discrete != second.is_discrete
-            and not first.heavy_atoms() & second.heavy_atoms()
-        ):
-            raise InputError("one law is discrete and one is not, so any outcome reveals the state")
-        if _censoring_points(first) != _censoring_points(second) and first.parts and second.parts:
-            raise InputError("both laws must be censored at the same point, or neither")
+        _refuse_unlike(first, second)
+        _refuse_unlike(second, first)
         self.laws = first, second
         closed = _of_one_kind(first, second) or _finite(first, second)
         if closed is None and first == second:
             closed = Reduced(Bernoulli(0.5, 0.5))
         self.reduced = closed if isinstance(closed, Reduced) else None
         self.law = (
-            closed.family.law if isinstance(closed, Reduced) else closed or BracketedArm(*self.laws)
+            closed.family.law
+            if isinstance(closed, Reduced)
+            else closed or _bracketed(first, second)
         )
 
     def evidence(self, y: Fraction) -> Odds:
@@ -106,9 +103,25 @@ def _censoring_points(law: OutcomeLaw) -> set[Fraction]:
     return {point for part in law.parts for point in part.censoring_points()}
 
 
+def _refuse_unlike(law: OutcomeLaw, other: OutcomeLaw) -> None:
+    """Such a pair has outcomes that reveal the state, which its author hardly meant."""
+    if law.is_discrete and not (other.is_discrete or other.heavy_atoms()):
+        raise InputError("one law is discrete and one is not, so any outcome reveals the state")
+    for point in _censoring_points(law) - _censoring_points(other):
+        if any(low < point < high for low, high in (part.ends() for part in other.parts)):
+            raise InputError("both laws must be censored at the same point, or neither")
+
+
+def _bracketed(first: OutcomeLaw, second: OutcomeLaw) -> ArmLaw:
+    arm = BracketedArm(first, second)
+    if not arm.is_informative():
+        raise InputError("these two laws cannot be told apart; if they are equal, write them alike")
+    return arm
+
+
 def _of_one_kind(first: OutcomeLaw, second: OutcomeLaw) -> Reduced | ArmLaw | None:
     """For two laws of one exponential family."""
-    one, other = _only_part(first), _only_part(second)
+    one, other = _only_part(first, second), _only_part(second, first)
     if one is None or other is None:
         return _of_laplace(first, second)
     if isinstance(one.shape, Gaussian) and isinstance(other.shape, Gaussian):
@@ -131,6 +144,10 @@ def _of_one_kind(first: OutcomeLaw, second: OutcomeLaw) -> Reduced | ArmLaw | No
             return _both_ways(partition.inverse_gaussian_step, *means_and_shapes)
         case Weibull(a), Weibull(b) if a == b:
             return _of_rates(Odds.of(scales[1], scales[0], a))
+        case Lognormal(mu1, sigma1), Lognormal(mu2, sigma2) if one.scale != other.scale:
+            return _of_distance(
+                Odds(((scales[0] / scales[1], Fraction(1)),), mu1 - mu2), sigma1, sigma2
+            )
         case _ if one.scale != other.scale:
             return None
         case Lognormal(mu1, sigma1), Lognormal(mu2, sigma2):
@@ -142,10 +159,17 @@ def _of_one_kind(first: OutcomeLaw, second: OutcomeLaw) -> Reduced | ArmLaw | No
     return None
 
 
-def _only_part(law: OutcomeLaw) -> Part | None:
-    return (
-        law.parts[0] if len(law.parts) == 1 and not (law.points or _censoring_points(law)) else None
-    )
+def _only_part(law: OutcomeLaw, other: OutcomeLaw) -> Part | None:
+    """A point at an end of the other law's count is a count whose chance is 0 or 1."""
+    match law.points, law.parts, other.parts:
+        case (), (part,), _ if not part.censoring_points():
+            return part
+        case ((y, _),), (), (Part(Count() as count) as part,) if part.standard(y) in (
+            0,
+            count.most,
+        ):
+            return part._replace(shape=Count(part.standard(y), count.trials), weight=Fraction(1))
+    return None
 
 
 def _both_ways(
@@ -164,7 +188,13 @@ def _of_normal(
     if mean1 == mean2:
         family = Gamma(1 / sd1**2, 1 / sd2**2, Fraction(1, 2))
         return Reduced(family, outcome and (lambda y: (y - mean1) ** 2 / 2))
-    return _both_ways(partition.normal_step, (mean1, sd1**2), (mean2, sd2**2))
+    return _of_distance(Odds(exponent=mean1 - mean2), sd1, sd2)
+
+
+def _of_distance(distance: Odds, sd1: Fraction, sd2: Fraction) -> ArmLaw:
+    """Normal laws whose means differ by the logarithm of `distance`."""
+    step = partition.normal_step
+    return FamilyArm(step(distance, sd1**2, sd2**2), step(distance, sd2**2, sd1**2))
 
 
 def _of_rates(ratio: Odds) -> Reduced | ArmLaw:

@@ -9,6 +9,7 @@ from flint import arb
 from keener.exact.numbers.balls import ball, error_term, log, magnitude, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import UNIT, End, Interval
+from keener.exact.numbers.odds import E
 
 from ...control.budget import Budget, OutOfTime
 from ...control.method import Work, meeting_hypotheses
@@ -50,6 +51,8 @@ class FiniteMaximum:
                 "these steps rise by atoms that lie on no lattice, so P(M > x) and percentiles "
                 "are not computed; the other values of the walk are"
             )
+        if law.span is None and law.base != E:
+            raise InputError("P(M > x) and percentiles are not computed for this arm's walk")
         self.law = law.scaled(1 / law.span) if law.span else law
         grace = Budget(max(budget.left, _GRACE_SECONDS))
         self.saddle = saddle(self.law, grace)
