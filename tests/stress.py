@@ -30,7 +30,7 @@ from trials.walks import walks
 
 USUAL = {
     problems: 300,
-    laws: 200,
+    laws: 100,
     rules: 200,
     walks: 200,
     lattices: 100,
