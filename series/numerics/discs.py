@@ -105,6 +105,7 @@ class Discs:
         excess = x * (2 + x) + y * y
         mid = doubles.log1p(excess) / 2 + 1j * doubles.arg(1 + x, y)
         inherited = error_term(r / (np.sqrt(1 + excess) - r))
+        # Unobservable: it is less than what `rounding` has to spare at any z that was tried.
         of_the_excess = error_term(2 * UNIT * (np.abs(x) * (2 + x) + y * y) / (1 + excess))
         rounding = error_term(UNIT * (96 * np.abs(mid.real) + 21 * np.abs(mid.imag)))
         return _rounded_up(mid, inherited + of_the_excess + rounding)
