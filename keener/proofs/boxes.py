@@ -3,12 +3,15 @@
 The engine decides the claim and chooses the cuts. The checker finds the corners for itself.
 """
 
+import contextlib
 import math
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
+from functools import partial
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
@@ -38,6 +41,20 @@ MAX_PIECES = 500
 MAX_DIGITS = 15  # of an enclosure's ends
 _MAX_HALVINGS = 60
 _BITS = (20, 40, 80)  # the engine's, tried in turn
+_TOO_CLOSE = "the claim is too close to the box's extreme for the checker"
+_TIED_AT_ZERO = (
+    "the claim holds with equality at the discount 0. The checker can start there only with a "
+    "single inequality, and with arms in Blackwell's order or a finite arm whose index falls more "
+    "slowly than the other's. Start the discounts above 0"
+)
+
+
+class _Piece(NamedTuple):
+    """A range of discounts, the keys that name its rule, and the witnesses that the rule needs."""
+
+    span: Span
+    rule: dict[str, str]
+    plans: Plans
 
 
 def box_as_checked(box: ProblemRange, names: str) -> dict[str, Any]:
@@ -61,7 +78,9 @@ class BoxProof:
     """A comparison of the indices is judged as a claim about ξ* at equal costs."""
 
     def __init__(self, box: ProblemRange, data: checker.Data, claim: Claim, budget: Budget) -> None:
+        self._data = data
         self._claim = claim
+        self._smaller = _sufficient_order(data, claim)
         self._judged = claim.judged
         self._budget = budget
         self._deciding = Schedule(budget, deciding=REQUIRED, witness=REQUIRED).time_for("deciding")
@@ -73,8 +92,10 @@ class BoxProof:
 
     def claim_and_witness(self, digits: int) -> tuple[dict[str, Any], dict[str, Any]]:
         """With no inequality, each end of the enclosure is near its extreme to `digits` digits."""
-        self._require_threshold()
         stated = self._claim.as_checked()
+        if witness := self._by_blackwell():
+            return stated, witness
+        self._require_threshold()
         if not self._claim.inequalities:
             if digits > MAX_DIGITS:
                 raise TooHard(
@@ -84,20 +105,18 @@ class BoxProof:
             upper = self._near_extreme("<=", digits)
             self._judged = self._claim._replace(inequalities=(lower, upper))
             stated = {self._claim.quantity: {"lower": lower.written, "upper": upper.written}}
-        pieces: list[Plans] = []
-        cuts = []
-        work = 0.0
-        for span in self._cut(self._discounts, _MAX_HALVINGS):
-            plans = self._plans(span)
-            work += sum(witness.work for _, _, witnesses in plans for witness in witnesses)
-            if len(pieces) == MAX_PIECES or work > allowed_work(math.inf):
-                raise TooHard("the claim is too close to the box's extreme for the checker")
-            if work > allowed_work(max(self._budget.left, 0.1)):
-                raise TooHard("the checker cannot cover this box within the time limit")
-            pieces.append(plans)
-            cuts.append(decimals.shortest(span.high))
-        witness = {"cuts": cuts[:-1], "pieces": list(map(self._built, pieces))}
-        return stated, witness
+        pieces = self._cut()
+        cuts = [decimals.shortest(piece.span.high) for piece in pieces[:-1]]
+        return stated, {"cuts": cuts, "pieces": list(map(self._built, pieces))}
+
+    def _by_blackwell(self) -> dict[str, Any] | None:
+        if self._smaller:
+            witness = {"cuts": [], "pieces": [{"rule": "blackwell", "smaller": self._smaller}]}
+            quantity, _ = checker.read_claim(self._claim.as_checked())
+            with contextlib.suppress(checker.Invalid):
+                checker.enclose(self._data, quantity, witness, checker.Meter())
+                return witness
+        return None
 
     def _require_threshold(self) -> None:
         if not self._bounds.lacks_threshold:
@@ -122,30 +141,74 @@ class BoxProof:
         rounding = ROUND_FLOOR if is_lower else ROUND_CEILING
         return Inequality(relation, decimals.written(decimals.rounded(bound, digits + 2, rounding)))
 
-    def _cut(self, span: Span, halvings: int) -> Iterator[Span]:
-        """Pieces in rising order, on each of which the corners keep a part of the margin."""
-        # Every side is tried, so that a false one is found at once.
-        covered = [self._covers(span, side) for side in self._judged.inequalities]
-        if all(covered):
-            yield span
-            return
-        if halvings == 0:
-            raise TooHard("the claim is too close to the box's extreme for the checker")
-        if self._deciding.left <= 0:
-            raise TooHard("the claim could not be decided over this box within the time limit")
-        middle = _short_middle(span)
-        yield from self._cut(Span(span.low, middle), halvings - 1)
-        yield from self._cut(Span(middle, span.high), halvings - 1)
+    def _cut(self) -> list[_Piece]:
+        """Pieces in rising order. Wide ones are tried first, which finds a false claim soonest."""
+        pieces: list[_Piece] = []
+        pending = deque([(self._discounts, 0)])
+        work = 0.0
+        while pending:
+            span, halvings = pending.popleft()
+            if piece := self._by_corners(span) or self._by_slope(span):
+                pieces.append(piece)
+                work += sum(witness.work for *_, each in piece.plans for witness in each)
+            elif self._deciding.left <= 0:
+                raise TooHard("the claim could not be decided over this box within the time limit")
+            else:
+                middle = _short_middle(span)
+                pending.append((Span(span.low, middle), halvings + 1))
+                pending.append((Span(middle, span.high), halvings + 1))
+            is_too_fine = halvings > _MAX_HALVINGS or len(pieces) + len(pending) > MAX_PIECES
+            if is_too_fine or work > allowed_work(math.inf):
+                is_stuck_at_zero = any(rest.low == 0 for rest, _ in pending) and self._is_tied()
+                raise TooHard(_TIED_AT_ZERO if is_stuck_at_zero else _TOO_CLOSE)
+            if work > allowed_work(max(self._budget.left, 0.1)):
+                raise TooHard("the checker cannot cover this box within the time limit")
+        return sorted(pieces, key=lambda piece: piece.span)
 
-    def _covers(self, span: Span, side: Inequality) -> bool:
+    def _is_tied(self) -> bool:
+        """Whether a claim about both arms holds with equality at the discount 0."""
+        sides = self._judged.inequalities if len(self._corners) == 2 else ()
+        return any(self._attained(Fraction(0), side).point == side.bound for side in sides)
+
+    def _by_corners(self, span: Span) -> _Piece | None:
+        """A piece on which the corners keep a part of the margin, as they are or else scaled."""
+        can_scale = len(self._corners) == 2 and span.high < 1
+        for scaled in (False, True) if can_scale else (False,):
+            # Every side is tried, so that a false one is found at once.
+            covered = [self._covers(span, side, scaled) for side in self._judged.inequalities]
+            if all(covered):
+                return _Piece(span, {"rule": "scaled"} if scaled else {}, self._plans(span, scaled))
+        return None
+
+    def _by_slope(self, span: Span) -> _Piece | None:
+        """A piece from the discount 0, where the indices tie and only their slopes differ."""
+        name = self._smaller
+        if name is None or span.low > 0 or span.high == 1:
+            return None
+        larger, _ = self._corners[checker.ORDERS[name]]
+        try:
+            slope = checker.slope(larger, checker.Meter())
+        except checker.Invalid:
+            return None
+        end = span.high
+        side = Inequality("<", text((1 - end) * (1 + end * slope)))
+        value = _settled(side, partial(self._bounds.index_bound, name, Span(end, end), False))
+        if not side.holds(value):
+            return None
+        digits = digits_to_separate("index", side, value)
+        _, strongest = self._corners[name]
+        witnesses = [cheapest_witness(CheckedArm.of(arm, end), digits) for arm in strongest]
+        return _Piece(span, {"rule": "slope", "smaller": name}, [(name, "strongest", witnesses)])
+
+    def _covers(self, span: Span, side: Inequality, scaled: bool) -> bool:
         if _is_evident(side):
             return True
         margins = [side.margin(self._attained(end, side)).lower for end in span]
-        return side.margin(self._settled(span, side)).lower >= min(margins) / 4
+        return side.margin(self._bound(span, side, scaled)).lower >= min(margins) / 4
 
     def _attained(self, discount: Fraction, side: Inequality) -> Interval:
         """The worst value at one discount, which some problem of the box has. The side holds."""
-        value = self._settled(Span(discount, discount), side)
+        value = self._bound(Span(discount, discount), side, scaled=False)
         if not side.holds(value):
             found = (
                 f"{self._claim.judged_name} = {Enclosure.around(value).show(20)} "
@@ -154,31 +217,28 @@ class BoxProof:
             require_holding([side], value, found)
         return value
 
-    def _settled(self, span: Span, side: Inequality) -> Interval:
-        for bits in _BITS:
-            value = self._bounds.bound(span, side.is_lower, bits)
-            if side.margin(value).digits >= 1:
-                break
-        return value
+    def _bound(self, span: Span, side: Inequality, scaled: bool) -> Interval:
+        return _settled(side, partial(self._bounds.bound, span, side.is_lower, scaled=scaled))
 
     def _extremes(
-        self, name: str, span: Span, is_lower: bool
+        self, name: str, span: Span, is_lower: bool, scaled: bool
     ) -> tuple[str, list[checker.Data], Fraction]:
         """Which corners of an arm bound the quantity on one side, and at what discount."""
         weakest, strongest = self._corners[name]
         rises_with_index = name == "B" or self._judged.quantity != "threshold"
         if is_lower == rises_with_index:
-            return "weakest", [weakest], span.high
-        return "strongest", strongest, span.low
+            return "weakest", [weakest], span.low if scaled else span.high
+        return "strongest", strongest, span.high if scaled else span.low
 
-    def _plans(self, span: Span) -> Plans:
+    def _plans(self, span: Span, scaled: bool) -> Plans:
         plans = []
         for side in self._judged.inequalities:
             digits = 1.0
             if not _is_evident(side):
-                digits = digits_to_separate(self._judged.quantity, side, self._settled(span, side))
+                value = self._bound(span, side, scaled)
+                digits = digits_to_separate(self._judged.quantity, side, value)
             for name in self._corners:
-                kind, corners, discount = self._extremes(name, span, side.is_lower)
+                kind, corners, discount = self._extremes(name, span, side.is_lower, scaled)
                 arms = [CheckedArm.of(corner, discount) for corner in corners]
                 each = digits + math.log10(len(self._corners))
                 if digits == math.inf:
@@ -187,12 +247,31 @@ class BoxProof:
                     plans.append((name, kind, [cheapest_witness(arm, each) for arm in arms]))
         return plans
 
-    def _built(self, plans: Plans) -> dict[str, Any]:
-        piece: dict[str, dict[str, Any]] = {name: {} for name in self._corners}
-        for name, kind, witnesses in plans:
+    def _built(self, piece: _Piece) -> dict[str, Any]:
+        arms: dict[str, dict[str, Any]] = {name: {} for name in self._corners}
+        for name, kind, witnesses in piece.plans:
             built = [witness.build() for witness in witnesses]
-            piece[name][kind] = built[0] if kind == "weakest" else built
-        return piece
+            arms[name][kind] = built[0] if kind == "weakest" else built
+        return piece.rule | arms
+
+
+def _sufficient_order(data: checker.Data, claim: Claim) -> str | None:
+    """An arm such that the claim holds wherever its index is at most the other's."""
+    if claim.arms == "AB" and claim.inequalities:
+        quantity, sides = checker.read_claim(claim.as_checked())
+        for name in claim.arms:
+            if checker.follows(sides, checker.combine(data, quantity, checker.over_larger(name))):
+                return name
+    return None
+
+
+def _settled(side: Inequality, value_at: Callable[[int], Interval]) -> Interval:
+    """The value, to as many bits as give a digit of its margin."""
+    for bits in _BITS:
+        value = value_at(bits)
+        if side.margin(value).digits >= 1:
+            break
+    return value
 
 
 def _is_evident(side: Inequality) -> bool:

@@ -6,8 +6,8 @@ A witness only says how to bound V: no number in it is trusted. All arithmetic i
 fractions.
 
 To check one certificate by eye, read the common part and the section of each method that its
-witnesses name. No method uses another's section. The table of methods is at the end. Two more
-sections matter only to a witness that has the key "pieces" or "twins".
+witnesses name. No method uses another's section. The table of methods is at the end. Three more
+sections matter only to a witness that has the key "pieces", "rule" or "twins".
 """
 
 import hashlib
@@ -484,10 +484,7 @@ def main(arguments: list[str]) -> None:
 def enclose_box(problem: Data, quantity: str, witness: Data, meter: Meter) -> Bounds:
     found = []
     for discounts, piece in pieces_of(problem, witness):
-        indices = {
-            name: index_over(table(problem, name), discounts, table(piece, name), meter)
-            for name in ARMS_OF[quantity]
-        }
+        indices = indices_over(problem, quantity, discounts, piece, meter)
         ends = [end for bounds in indices.values() for end in bounds]
         meter.charge(500, size(*ends, *ends_at(problem, "c1"), *ends_at(problem, "c2")))
         found.append(combine(problem, quantity, indices))
@@ -509,6 +506,21 @@ def objects(data: Data, key: str, how_many: int) -> list[Data]:
     require(len(found) == how_many, f"'{key}' must have {how_many} entries")
     require(all(isinstance(x, Mapping) for x in found), f"'{key}' must hold JSON objects")
     return found
+
+
+def indices_over(
+    problem: Data, quantity: str, discounts: Bounds, piece: Data, meter: Meter
+) -> dict[str, Bounds]:
+    bound = index_over
+    if "rule" in piece:
+        require(ARMS_OF[quantity] == "AB", "a rule bounds no single index")
+        if piece["rule"] != "scaled":
+            return ordered_indices(problem, quantity, discounts, piece, meter)
+        bound = scaled_index_over
+    return {
+        name: bound(table(problem, name), discounts, table(piece, name), meter)
+        for name in ARMS_OF[quantity]
+    }
 
 
 def index_over(arm: Data, discounts: Bounds, witness: Data, meter: Meter) -> Bounds:
@@ -550,6 +562,80 @@ def corners(arm: Data, meter: Meter) -> tuple[Data, list[Data]]:
     p_nearest = min(max(q_low, p_low), p_high)
     q_nearest = min(max(p_nearest, q_low), q_high)
     return corner(p_nearest, q_nearest, sd_high), strongest
+
+
+# ==================================================================================================
+# A piece with a "rule", for two arms
+#
+# A rule bounds V_A and V_B over a common positive divisor, which changes neither the threshold nor
+# the sign of the difference. Put D = log(V/(1 - b)) = sum b^n (1 - m_n)/n. No coefficient is
+# negative, so D and D/b rise with b. The last two rules show that V_X <= V_Y, and divide by V_Y.
+#
+# "scaled"     V/(1 - b) lies between its values at the ends of the piece.
+# "slope"      On [0, b], with s = 1 - m_1 of Y: if V_X <= (1 - b)(1 + b s) at the end, then D/b
+#              of X is at most s throughout. That of Y is at least s.
+# "blackwell"  If f(t) = sum min(p, t q) is at least as large for X as for Y at every t >= 0, then
+#              so is each m_n: replace one outcome at a time. Each f is concave and rises from 0.
+#              That of Y bends only at its ratios p/q, and ends level, so those t are enough.
+# ==================================================================================================
+
+ORDERS = {"A": "B", "B": "A"}  # Y for each X
+
+
+def scaled_index_over(arm: Data, discounts: Bounds, witness: Data, meter: Meter) -> Bounds:
+    least, most = discounts
+    require(most < 1, "the rule 'scaled' needs discounts below 1")
+    low, high = index_over(arm, (most, least), witness, meter)  # the weakest is taken at `least`
+    return low / (1 - least), high / (1 - most)
+
+
+def ordered_indices(
+    problem: Data, quantity: str, discounts: Bounds, piece: Data, meter: Meter
+) -> dict[str, Bounds]:
+    smaller = one_of(entry(piece, "smaller"), "smaller", ORDERS)
+    x = table(problem, smaller)
+    y, _ = corners(table(problem, ORDERS[smaller]), meter)
+    least, most = discounts
+    if piece["rule"] == "slope":
+        require(least == 0 and most < 1, "the rule 'slope' needs a piece from 0 to below 1")
+        _, high = index_over(x, (most, most), table(piece, smaller), meter)
+        require(high <= (1 - most) * (1 + most * slope(y, meter)), "the rule 'slope' fails")
+    else:
+        require(piece["rule"] == "blackwell", "'rule' must be one of scaled, slope, blackwell")
+        _, strongest = corners(x, meter)
+        require(all(is_below(arm, y, meter) for arm in strongest), "the rule 'blackwell' fails")
+    may_vanish = laws_are_equal(y, meter) and most == 1
+    require(quantity == DIFFERENCE or not may_vanish, "both indices are 0: there is no threshold")
+    return over_larger(smaller)
+
+
+def over_larger(smaller: str) -> dict[str, Bounds]:
+    """The indices over the larger one. They may be equal, so no strict order follows."""
+    return {smaller: (Fraction(0), Fraction(1)), ORDERS[smaller]: (Fraction(1), Fraction(1))}
+
+
+def slope(arm: Data, meter: Meter) -> Fraction:
+    """1 - m_1, from masses that are not discounted."""
+    return 1 - sum_of_minima(outcomes(arm, meter), Fraction(1))
+
+
+def sum_of_minima(pairs: Outcomes, t: Fraction) -> Fraction:
+    return sum((min(p, t * q) for p, q in pairs), Fraction(0))
+
+
+def is_below(x: Data, y: Data, meter: Meter) -> bool:
+    """Whether X is below Y in Blackwell's order, or below Y with its states exchanged."""
+    if x["family"] == y["family"] == "normal":  # noise added to Y gives X
+        (p, q, sd), (y_p, y_q, y_sd) = parameters(x), parameters(y)
+        return abs(p - q) / sd <= abs(y_p - y_q) / y_sd
+    lower = outcomes(x, meter)
+    upper = outcomes(y, meter)
+    masses = [mass for pair in lower + upper for mass in pair]
+    meter.charge(10 * len(upper) * len(masses), size(*masses))
+    return any(
+        all(sum_of_minima(lower, p / q) >= sum_of_minima(pairs, p / q) for p, q in pairs if q)
+        for pairs in (upper, [(q, p) for p, q in upper])
+    )
 
 
 # ==================================================================================================

@@ -27,6 +27,8 @@ class Piece(NamedTuple):
     discounts: Bounds
     indices: dict[str, Bounds]
     witnesses: dict[str, list[Data]]
+    rule: str | None = None
+    smaller: str | None = None  # the arm with the smaller index, if the rule shows only that
 
 
 def lemma(certificate: Mapping[str, Any] | FilePath) -> str:
@@ -160,16 +162,22 @@ def _proof(
     is_box = "pieces" in witness
     if is_box:
         yield _corners(problem, names)
-    pieces = list(_pieces(problem, witness, names))
+    pieces = list(_pieces(problem, witness, quantity))
+    yield from dict.fromkeys(_rule(problem, piece, quantity) for piece in pieces if piece.rule)
     uses = [
         (its_own["method"], problem[name]["family"])
         for piece in pieces
-        for name in names
-        for its_own in piece.witnesses[name]
+        for name, witnesses in piece.witnesses.items()
+        for its_own in witnesses
     ]
     for method in dict.fromkeys(method for method, _ in uses):
         yield _argument(method, [family for used, family in uses if used == method])
-    lines = [_bounds(problem, piece, quantity, sides, is_box) for piece in pieces]
+    lines = [
+        _order(problem, piece, piece.smaller)
+        if piece.smaller
+        else _bounds(problem, piece, quantity, sides, is_box)
+        for piece in pieces
+    ]
     conclusion = wording.THRESHOLD_FOLLOWS if quantity == "threshold" else wording.FOLLOWS
     yield _filled(wording.BOUNDS, items="\n".join(lines), conclusion=conclusion)
 
@@ -199,6 +207,24 @@ def _corner(arm: Data) -> str:
     return f"{pair} with standard deviation ${_number(arm['sd'])}$" if "sd" in arm else pair
 
 
+def _rule(problem: Data, piece: Piece, quantity: str) -> str:
+    paragraph = r"\medskip\noindent" + wording.RULES[str(piece.rule)]
+    if piece.smaller is None:
+        return paragraph
+    sentences = [paragraph]
+    if piece.rule == "blackwell":
+        is_normal = problem["A"]["family"] == "normal"
+        sentences.append(wording.NORMAL_ORDER if is_normal else wording.FINITE_ORDER)
+    if quantity == "threshold":
+        sentences.append(wording.LARGER_IS_POSITIVE)
+    return _filled(
+        "\n".join(sentences),
+        smaller=piece.smaller,
+        larger=checker.ORDERS[piece.smaller],
+        extreme="least" if piece.smaller == "A" else "most",
+    )
+
+
 def _argument(method: str, families: list[str]) -> str:
     sentences = [r"\medskip\noindent" + wording.METHODS[method]]
     if method == "fourier":
@@ -206,7 +232,8 @@ def _argument(method: str, families: list[str]) -> str:
     return "\n".join(sentences)
 
 
-def _pieces(problem: Data, witness: Data, names: str) -> Iterator[Piece]:
+def _pieces(problem: Data, witness: Data, quantity: str) -> Iterator[Piece]:
+    names = checker.ARMS_OF[quantity]
     meter = checker.Meter()
     if "pieces" not in witness:
         beta = checker.number_at(problem, "discount")
@@ -214,12 +241,28 @@ def _pieces(problem: Data, witness: Data, names: str) -> Iterator[Piece]:
         yield Piece((beta, beta), indices, {name: [witness[name]] for name in names})
         return
     for discounts, piece in checker.pieces_of(problem, witness):
-        found = Piece(discounts, {}, {})
-        for name in names:
-            found.indices[name] = checker.index_over(problem[name], discounts, piece[name], meter)
+        indices = checker.indices_over(problem, quantity, discounts, piece, meter)
+        rule = piece.get("rule")
+        smaller = piece["smaller"] if rule in ("slope", "blackwell") else None
+        found = Piece(discounts, indices, {}, rule, smaller)
+        for name in "" if rule == "blackwell" else smaller or names:
             weakest = [piece[name]["weakest"]] if "weakest" in piece[name] else []
             found.witnesses[name] = [*weakest, *piece[name].get("strongest", [])]
         yield found
+
+
+def _order(problem: Data, piece: Piece, smaller: str) -> str:
+    """The item of a piece whose rule orders the indices."""
+    larger = checker.ORDERS[smaller]
+    reason = "the test for Blackwell's order holds"
+    if piece.rule == "slope":
+        weakest, _ = checker.corners(problem[larger], checker.Meter())
+        reason = (
+            rf"$V_{smaller} \le (1 - b)(1 + bs)$ at $b = {_exact(piece.discounts[1])}$, "
+            f"with $s = {_exact(checker.slope(weakest, checker.Meter()))}$"
+        )
+    discounts = _equation(_SETTINGS["discount"], piece.discounts)
+    return rf"\item {discounts}: $V_{smaller} \le V_{larger}$, since {reason}."
 
 
 def _bounds(
@@ -228,7 +271,7 @@ def _bounds(
     """One item for each arm, or in a box for each piece."""
     phrases = []
     for name, (low, high) in _short_bounds(problem, piece.indices, quantity, sides).items():
-        symbol = f"V_{name}"
+        symbol = f"U_{name}" if piece.rule == "scaled" else f"V_{name}"
         bounds = _between(low, rf"\le {symbol} \le", high)
         if low == high:
             bounds = f"{symbol} = {_typeset(low)}"

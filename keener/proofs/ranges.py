@@ -206,16 +206,18 @@ class BoxBounds:
         uninformative = [arm for arm in self.arms.values() if arm.weakest.uninformative]
         return self._box.discount.high == 1 and len(uninformative) == 2
 
-    def bound(self, discounts: Span, is_lower: bool, bits: int) -> Interval:
+    def bound(self, discounts: Span, is_lower: bool, bits: int, scaled: bool = False) -> Interval:
         """A lower or an upper bound on ξ*, or on the index if one arm is named.
 
-        Some problem of the box attains it if the `discounts` are a single one.
+        Some problem of the box attains it if the `discounts` are a single one. If `scaled`, ξ* is
+        bounded through V/(1 − β), which rises with the discount, and slowly for a weak arm.
         """
         if len(self.arms) == 1:
             (name,) = self.arms
-            return self._index_bound(name, discounts, is_lower, bits)
-        a = self._index_bound("A", discounts, not is_lower, bits)
-        b = self._index_bound("B", discounts, is_lower, bits)
+            return self.index_bound(name, discounts, is_lower, bits)
+        index_bound = self._scaled_bound if scaled else self.index_bound
+        a = index_bound("A", discounts, not is_lower, bits)
+        b = index_bound("B", discounts, is_lower, bits)
         c1, c2 = self._box.c1, self._box.c2
         return probability_of(b / a * (c2.low / c1.high if is_lower else c2.high / c1.low))
 
@@ -229,7 +231,11 @@ class BoxBounds:
             lambda span: -self.bound(span, False, bits), self._box.discount, goal, budget
         )
 
-    def _index_bound(self, name: str, discounts: Span, is_lower: bool, bits: int) -> Interval:
+    def _scaled_bound(self, name: str, discounts: Span, is_lower: bool, bits: int) -> Interval:
+        end = discounts.low if is_lower else discounts.high
+        return self.index_bound(name, Span(end, end), is_lower, bits) / (1 - end)
+
+    def index_bound(self, name: str, discounts: Span, is_lower: bool, bits: int) -> Interval:
         arm = self.arms[name]
         if is_lower:
             return self._index(arm.weakest, discounts.high, bits)

@@ -85,12 +85,44 @@ the distance between its means, in standard deviations, and it depends on nothin
 $\beta$.""",
 }
 
-PIECES = r"""So over a range of discounts each index is at least that of the weakest case at the
-highest discount, and at most that of a strongest case at the lowest. These are bounded as
-follows."""
+PIECES = r"""So at each discount an index lies between those of its weakest and strongest cases.
+Below, an upper bound on an index is checked for each strongest case, and a lower bound for the
+weakest. Over a range of discounts, an index lies between its values at the two ends."""
 
-ENDS = r"""So over a range of discounts each index lies between its values at the two ends. These
-are bounded as follows."""
+ENDS = "So over a range of discounts each index lies between its values at the two ends."
+
+# In the rules, @smaller names the arm whose index is at most that of @larger.
+RULES = {
+    "scaled": r"""\emph{Scaling.} For $\beta < 1$ put $U = V/(1 - \beta)$. Then
+$\log U = \sum \beta^n (1 - m_n)/n$ has no negative coefficient, so $U$ rises with $\beta$, and lies
+between its values at the two ends of a range. The claim depends on the indices only through
+$V_A/V_B$, which is $U_A/U_B$.""",
+    "slope": r"""\emph{The slope at $0$.} For $0 < \beta < 1$ put
+\[ L(\beta) = \frac{1}{\beta} \log\frac{V}{1 - \beta} = \sum_{n \ge 1} \beta^{n-1} (1 - m_n)/n. \]
+No coefficient is negative, so $L$ rises with $\beta$ and is at least $1 - m_1$. Let $s$ be at most
+$1 - m_1$ for $@larger$, and suppose that $V_@smaller \le (1 - b)(1 + bs)$ at a discount $b < 1$.
+For $0 < \beta \le b$,
+\[ L_@smaller(\beta) \le L_@smaller(b) \le \log(1 + bs)/b \le s \le L_@larger(\beta), \]
+and so $V_@smaller \le V_@larger$. At $\beta = 0$ both indices are $1$.""",
+    "blackwell": r"""\emph{Blackwell's order.} For $t \ge 0$ put $f(t) = \int \min(p, tq)\,d\mu$,
+and suppose that $f_@smaller \ge f_@larger$, after an exchange of $P$ and $Q$ for $@larger$ if need
+be. Consider $\int \min(P^n, Q^n)\,d\mu^n$ for $n$ outcomes, each from either experiment. Fix all
+but one of them, with the joint densities $u$ and $v$. The integral over the remaining one is
+$u f(v/u)$, or $0$ if $u = 0$. So taking it from $@smaller$ in place of $@larger$ does not lower the
+whole. After $n$ such steps, $m_n$ is at least as large for $@smaller$ as for $@larger$. Hence
+$V_@smaller \le V_@larger$ at every discount.""",
+}
+
+FINITE_ORDER = r"""Each $f$ is concave, does not fall, and has $f(0) = 0$. With finitely many
+outcomes, $f_@larger$ is linear between $0$ and its successive finite ratios $p/q$, and constant
+after the last. So it is enough to check $f_@smaller \ge f_@larger$ at those ratios."""
+
+NORMAL_ORDER = r"""For normal laws, $f$ depends only on the distance between the means in standard
+deviations. Adding independent noise lowers that distance, and does not lower $f$. So it is enough
+that the distance is at most as large for $@smaller$ as for $@larger$."""
+
+LARGER_IS_POSITIVE = r"""Where this rule is used, $\beta\rho < 1$ for $@larger$. So
+$V_@larger > 0$, and $\xi^*$ is defined and at @extreme $c_2/(c_1 + c_2)$."""
 
 METHODS = {
     "none": r"""\emph{Closed form.} If $P = Q$ or $\beta = 0$, then $\beta^n m_n = \beta^n$, and

@@ -242,6 +242,8 @@ LEMMAS = {
     "poisson": (Problem(keener.Poisson(3, 4)), "index > 1e-2", 1),
     "twins": (keener.feldman(THREE), "threshold <= 1/2", 1),
     "box": (BOX, "0.5 < threshold < 0.72", 1),
+    "blackwell": (ProblemRange(WEAK.A, WEAK.B, discount=(0, 1)), "threshold >= 1/2", 1),
+    "rules": (ProblemRange(WEAK.A, Bernoulli(0.5, 0.51), discount=(0, 1)), "index_A<=index_B", 1),
 }
 
 
