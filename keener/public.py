@@ -36,9 +36,11 @@ from keener.quantities.epochs import ladder
 from keener.quantities.heights import ladder_heights
 from keener.quantities.horizon import horizon
 from keener.quantities.index import index, smoothing_bound
+from keener.quantities.inverse import invert
 from keener.quantities.jumps import jumps
 from keener.quantities.power_one import power_one_test
 from keener.quantities.risk import risk, risk_curve
+from keener.quantities.slopes import slope
 from keener.quantities.terms import State, Term, sum_law, terms, tilt
 from keener.quantities.threshold import solve, threshold
 from keener.quantities.walks import walk
@@ -104,6 +106,7 @@ __all__ = [
     "hard_cases",
     "horizon",
     "index",
+    "invert",
     "jumps",
     "ladder",
     "ladder_heights",
@@ -119,6 +122,7 @@ __all__ = [
     "power_one_test",
     "risk",
     "risk_curve",
+    "slope",
     "smoothing_bound",
     "solve",
     "sum_law",

@@ -36,6 +36,11 @@ class Bandit(NamedTuple):
     def has_threshold(self) -> bool:
         return min(self.discounts) < 1 or not (self.a.uninformative and self.b.uninformative)
 
+    @property
+    def has_twins(self) -> bool:
+        """Whether the arms are the same but for the states, and so have one index at every β."""
+        return self.a.same_law(self.b) or self.a.same_law(self.b.mirror())
+
 
 class Indices(NamedTuple):
     """V_A and V_B, and the odds of ξ* that they give."""

@@ -17,14 +17,14 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.errors import InputError, located, quoted
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.reading import Number, rational
-from keener.model.containers import each_of, known_key, suggestion
-from keener.model.experiment import Kind
-from keener.model.problem import ARMS, SETTINGS, Problem, two_armed
+from keener.model.containers import each_of
+from keener.model.problem import ARMS, Problem, two_armed
 from keener.plots.drawing import BLUE, axes, band, require_drawable
 from keener.quantities.index import INDEX, index
+from keener.quantities.parameter import Parameter
 from keener.quantities.threshold import THRESHOLD
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
@@ -36,53 +36,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FOR_THE_EYE = Goal(digits=4, decimals=None, seconds=1, binding=False)
-_OTHER_STATE = {"theta1": "theta2", "theta2": "theta1"}
 _SETTLED = Fraction(1, 200)  # of its whole change, ξ* has at most this left beyond the range
 _DISTANCES = [32 * 0.7**k for k in range(100)]
 
 
-class Parameter:
-    """The `key` of an `arm`, or with no arm a cost or the discount.
-
-    ξ* is monotone on each side of the `pivot`. `threshold` gives it at any value.
-    """
+class Abscissa(Parameter):
+    """ξ* is monotone on each side of the `pivot`. `threshold` gives it at any value."""
 
     def __init__(self, problem: Problem, written: str) -> None:
-        kinds = dict.fromkeys(SETTINGS, Kind.NUMBER) | {
-            f"{arm}.{key}": kind
-            for arm in ARMS
-            for key, kind in problem.arm(arm).keys.items()
-            if kind in (Kind.NUMBER, Kind.WHOLE)
-        }
-        if (name := known_key(written, kinds)) is None:
-            hint = suggestion(written, kinds)
-            raise InputError(f"the problem has no single number {quoted(written)}{hint}")
-        if problem.rewards and name != "discount":
-            raise InputError(f"rewards: the costs follow from them; give c1 and c2 to vary {name}")
-        self.problem = problem
-        self.name = name
-        self.arm, _, self.key = name.rpartition(".")
-        self.own = self._value_of(self.key)
-        self.pivot = self._value_of(_OTHER_STATE.get(self.key, self.key))
-        self.is_whole = kinds[name] is Kind.WHOLE
+        super().__init__(problem, written)
         self.is_positive = not self.allows(Fraction(0))  # as a cost or a rate, whose ratios count
         self.threshold = functools.cache(self._threshold)
         self._index = functools.cache(self._index_of)
-
-    def problem_at(self, value: Fraction) -> Problem:
-        if not self.arm:
-            return self.problem.replace(**{self.key: value})
-        arm = self.problem.arm(self.arm)
-        with located(f"{self.arm}."):
-            changed = type(arm)(**arm.arguments() | {self.key: value})
-        return self.problem.replace(**{self.arm: changed.with_own_discount(arm.own_discount)})
-
-    def allows(self, value: Fraction) -> bool:
-        try:
-            self.problem_at(value)
-        except InputError:
-            return False
-        return True
 
     def near(self, value: Fraction, step: Fraction) -> Fraction:
         """A short decimal, or a whole number, that is off by much less than `step`."""
@@ -132,9 +97,6 @@ class Parameter:
     def _index_of(self, alone: Problem) -> Enclosure:
         return answer(INDEX.question(alone), _FOR_THE_EYE).index
 
-    def _value_of(self, key: str) -> Fraction:
-        return Fraction(getattr(self.problem.arm(self.arm) if self.arm else self.problem, key))
-
 
 _SECONDS_TO_REFINE = 20
 _LONGEST_STEP = 1 / 40  # as a share of either axis
@@ -167,7 +129,7 @@ def plot_threshold(
     The range is that of `values`, or else that in which ξ* moves. Points are added until a line
     between them is true to the eye. Where time does not allow that, they are not joined.
     """
-    varied = Parameter(two_armed(problem), parameter)
+    varied = Abscissa(two_armed(problem), parameter)
     is_discount = varied.name == "discount"
 
     points = _first_points(varied, values)
@@ -193,7 +155,7 @@ def plot_threshold(
     return ax
 
 
-def _first_points(varied: Parameter, values: Iterable[Number] | None) -> list[Fraction]:
+def _first_points(varied: Abscissa, values: Iterable[Number] | None) -> list[Fraction]:
     """In order, from one end of the range to the other."""
     if values is not None:
         points = [rational(value, varied.name) for value in each_of(values)]
@@ -213,7 +175,7 @@ def _first_points(varied: Parameter, values: Iterable[Number] | None) -> list[Fr
     return sorted(set(points))
 
 
-def _refine(points: list[Fraction], varied: Parameter, scale: Scale) -> bool:
+def _refine(points: list[Fraction], varied: Abscissa, scale: Scale) -> bool:
     """Add to `points` until each step is short. False if the time was up before.
 
     Where ξ* is monotone, it stays in the box that a step spans. As a function of −log(1 − β) it

@@ -11,7 +11,7 @@ from support import EVERYDAY, ROOT, simple
 import keener
 from keener.plots import drawing, threshold
 from keener.plots import threshold as discounts
-from keener.plots.threshold import Parameter
+from keener.plots.threshold import Abscissa
 
 EXAMPLE = ROOT / "examples" / "bernoulli.toml"
 
@@ -91,7 +91,7 @@ def test_the_line_shows_all_that_the_threshold_does(problem, parameter, values, 
         across = (ax.transData + ax.transAxes.inverted()).transform
         changing = [across(point)[0] for point in zip(xs, ys, strict=True) if 0.1 < point[1] < 0.9]
         assert changing[-1] - changing[0] > 0.1
-        varied = Parameter(problem, parameter)
+        varied = Abscissa(problem, parameter)
         for k in range(0, len(xs) - 1, 7):
             halfway = varied.problem_at(Fraction(f"{(xs[k] + xs[k + 1]) / 2:.9g}"))
             truth = keener.threshold(halfway, digits=4).mid
