@@ -14,6 +14,7 @@ from keener.formats.files import load
 from keener.formats.matrices import matrix_arm
 from keener.formats.objects import grid
 from keener.formats.pomdp.writer import export
+from keener.formulas.result import Formula, formula
 from keener.model.experiment import Experiment
 from keener.model.families.categorical import Bernoulli, Categorical
 from keener.model.families.continuous import Exponential, Gamma, Normal
@@ -65,6 +66,7 @@ __all__ = [
     "Enclosure",
     "Experiment",
     "Exponential",
+    "Formula",
     "Gamma",
     "Geometric",
     "Horizon",
@@ -102,6 +104,7 @@ __all__ = [
     "decide",
     "export",
     "feldman",
+    "formula",
     "grid",
     "hard_cases",
     "horizon",

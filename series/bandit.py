@@ -3,16 +3,17 @@
 This is Theorem 1 at β = 1, and Corollary 1 under a discount. Each arm may have its own β.
 """
 
+import contextlib
 import math
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from keener.exact.numbers.algebraic import MAX_DEGREE, MAX_SECONDS, Algebraic
+from keener.exact.numbers.algebraic import MAX_DEGREE, Algebraic
 from keener.exact.numbers.errors import InputError, located
 from keener.exact.numbers.interval import End, Interval
 
 from .arms.arm import ArmLaw
-from .control.budget import Budget
+from .control.budget import Budget, OutOfTime
 from .control.method import Work
 from .control.scheduler import OPTIONAL, REQUIRED, Schedule
 from .index.value import QUICK_DEGREE, Index, exact_index, index, ratio_by_symmetry
@@ -88,8 +89,9 @@ class Threshold:
         if isinstance(self.exact_odds, float):
             return forms | {"threshold": Algebraic.of(Fraction(1))}
         odds = None if self.exact_odds is None else Algebraic.of(self.exact_odds)
-        if odds is None and first and second and (ratio := second.over(first, budget.left)):
-            odds = ratio.scaled(self.cost_ratio)
+        with contextlib.suppress(OutOfTime):
+            if odds is None and first and second and (ratio := second.over(first, budget.check)):
+                odds = ratio.scaled(self.cost_ratio)
         return forms | {"threshold": odds and odds.odds_to_probability(), "odds": odds}
 
     def _evident_odds(self) -> End | None:
@@ -116,7 +118,7 @@ class Threshold:
         self._rounds += 1
         if self.exact_odds is None and self.method is None:
             if self._rounds == 1:
-                self.exact_odds = self._rational_odds(QUICK_DEGREE, Budget(MAX_SECONDS))
+                self.exact_odds = self._rational_odds(QUICK_DEGREE, Budget(math.inf))
             elif self._rounds == 2 and budget.left > _SECONDS_FOR_ALGEBRA:
                 self.exact_odds = self._rational_odds(MAX_DEGREE, budget)
         if self.exact_odds is not None:
@@ -135,8 +137,8 @@ class Threshold:
         if self.noise:
             return None, None
         beta_a, beta_b = self.bandit.discounts
-        first = exact_index(self.bandit.a, beta_a, max_degree, budget.left)
-        return first, exact_index(self.bandit.b, beta_b, max_degree, budget.left)
+        first = exact_index(self.bandit.a, beta_a, max_degree, budget)
+        return first, exact_index(self.bandit.b, beta_b, max_degree, budget)
 
 
 def probability_of(odds: Interval) -> Interval:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import re
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,13 +14,12 @@ from flint import acb, arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from . import symbolic
 from .balls import ball, ends, log, precision
-from .polynomials import from_complex_roots, irreducible_factors
+from .polynomials import irreducible_factors
+from .power_sums import Check, power_sums, with_power_sums
 from .rationals import height, text, to_fmpq, to_fraction
 
 MAX_DEGREE = 256
-MAX_SECONDS = 60.0  # of processor time to identify one number
 _MAX_POLYNOMIAL_BITS = 10**7
-_COST_OF_DOUBLING = 3  # how much longer a round takes at twice the precision
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,35 +44,24 @@ class Algebraic:
         return cls(coefficients, lower, upper)
 
     @classmethod
-    def identify(
-        cls, conjugates: Callable[[], list[acb]], scale: int, seconds: float
-    ) -> Algebraic | None:
-        """The first of a Galois-stable list of numbers that `scale` makes algebraic integers.
-
-        Then the product of (x − scale·number) has integer coefficients, and balls can name them.
-        None if that takes more than about `seconds`.
-        """
-        deadline = time.thread_time() + seconds
+    def among_roots(cls, polynomial: fmpq_poly, value: Callable[[], arb]) -> Algebraic:
+        """The positive root that `value` encloses at any working precision."""
+        factors = [factor for factor, _ in irreducible_factors(polynomial)]
         bits = 128
-        while True:
-            started = time.thread_time()
+        while factors:
             with precision(bits):
-                numbers = conjugates()
-                product = from_complex_roots([scale * z for z in numbers]).unique_fmpz_poly()
-                if product is not None:
-                    value = numbers[0].real
-                    factors = [_stretched(f, scale) for f, _ in irreducible_factors(product)]
-                    vanishing = [f for f in factors if f.numer()(value).contains(0)]
-                    if len(vanishing) == 1 and (found := cls._isolated(vanishing[0], value)):
-                        return found
-            now = time.thread_time()
-            if now + _COST_OF_DOUBLING * (now - started) > deadline:
-                return None
+                root = value()
+                factors = [factor for factor in factors if factor.numer()(root).contains(0)]
+                if len(factors) == 1 and (found := cls._isolated(factors[0], root)):
+                    return found
             bits *= 2
+        raise ArithmeticError("FLINT multiplied polynomials wrongly")
 
     @classmethod
     def _isolated(cls, polynomial: fmpq_poly, value: arb) -> Algebraic | None:
         """The root in `value`, if the polynomial is provably monotone on a short interval there."""
+        if not value > 0:
+            return None
         lower, upper = ends(value)
         slope = polynomial.numer().derivative()
         for digits in (6, 20, ctx.prec // 8):
@@ -208,19 +195,19 @@ class Algebraic:
         upper = self.upper / (1 + self.upper)
         return Algebraic.root(polynomial, lower, upper)
 
-    def over(self, divisor: Algebraic, seconds: float = MAX_SECONDS) -> Algebraic | None:
-        """The quotient, or None past our limits on size, or past about `seconds`."""
+    def over(self, divisor: Algebraic, check: Check) -> Algebraic | None:
+        """The quotient, or None past our limits on size."""
         if divisor.rational is not None:
             return self.scaled(1 / divisor.rational)
-        scale = abs(self.coefficients[-1] * divisor.coefficients[0])
-        if not identifiable(self.degree * divisor.degree, scale):
+        degree = self.degree * divisor.degree
+        scale = self.coefficients[-1] * divisor.coefficients[0]
+        if not is_small(degree, scale.bit_length()):
             return None
-
-        def quotients() -> list[acb]:
-            bottoms = divisor.conjugates()
-            return [top / bottom for top in self.conjugates() for bottom in bottoms]
-
-        return Algebraic.identify(quotients, scale, seconds)
+        tops = power_sums(list(map(fmpz, self.coefficients[::-1])), degree, check)
+        inverses = power_sums(list(map(fmpz, divisor.coefficients)), degree, check)
+        monic = with_power_sums([a * b for a, b in zip(tops, inverses, strict=True)], check)
+        quotients = _stretched(fmpq_poly(monic[::-1]), scale)
+        return Algebraic.among_roots(quotients, lambda: self.ball() / divisor.ball())
 
     def rational_multiple_of(self, other: Algebraic) -> Fraction | None:
         """self/other, if that is rational. Its power `degree` is then the ratio of the norms."""
@@ -299,9 +286,9 @@ def _sign_changes(coefficients: Iterable[int]) -> int:
     return sum(a != b for a, b in itertools.pairwise(signs))
 
 
-def identifiable(degree: int, scale: int) -> bool:
-    """Whether the polynomial that `Algebraic.identify` builds is within our limits."""
-    return degree <= MAX_DEGREE and degree**2 * scale.bit_length() <= _MAX_POLYNOMIAL_BITS
+def is_small(degree: int, bits: int) -> bool:
+    """Whether a polynomial is within our limits, if its roots have about so many bits."""
+    return degree <= MAX_DEGREE and degree**2 * bits <= _MAX_POLYNOMIAL_BITS
 
 
 def roots(polynomial: fmpq_poly) -> list[acb]:

@@ -12,6 +12,7 @@ from .rationals import height, text
 
 Number: TypeAlias = str | SupportsFloat
 
+ONLY_IN_FORMULAS = "has symbols, which only `formula` takes"
 MAX_NUMBER_DIGITS = 10_000
 MAX_NUMBER_BITS = (10**MAX_NUMBER_DIGITS).bit_length()
 
@@ -54,6 +55,8 @@ def exact_value(value: object, field: str) -> Fraction:
     if hasattr(value, "denominator") and not isinstance(value, bool):
         fraction: Any = value
         return Fraction(int(fraction.numerator), int(fraction.denominator))
+    if getattr(value, "free_symbols", None):
+        raise InputError(f"{field}: {ONLY_IN_FORMULAS}")
     raise InputError(f"{field}: expected a number, not the {type(value).__name__} {quoted(value)}")
 
 

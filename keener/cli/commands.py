@@ -18,6 +18,7 @@ _MODULES = {
     "compare": "rules",
     "decide": "rules",
     "export": "export",
+    "formula": "formulas",
     "invert": "slopes",
     "plot": "pictures",
     "slope": "slopes",

@@ -34,34 +34,39 @@ def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda f, d: d(f), reversed(decorators), command)
 
 
+problem_options = stacked(
+    click.argument("file", required=False),
+    click.option(
+        "-A", "A", metavar="ARM", help='Arm A, as in "bernoulli 0.7 0.4" or "normal 1 0 sd=2".'
+    ),
+    click.option("-B", "B", metavar="ARM", help="Arm B."),
+    click.option("--c1", metavar="COST", help="The cost of a pull of B under θ1.  [default: 1]"),
+    click.option("--c2", metavar="COST", help="The cost of a pull of A under θ2.  [default: 1]"),
+    click.option("--discount", metavar="BETA", help="From 0 to 1.  [default: 1]"),
+)
+
+
+def typed_keys(file: str | None, options: dict[str, Any]) -> dict[str, Any]:
+    """Take the `problem_options` out of the `options`, as the keys of a problem file."""
+    given = {key: value for key in ARMS + SETTINGS if (value := options.pop(key)) is not None}
+    if file is None and not given.keys() & set(ARMS):
+        raise InputError('give a problem file, or an arm such as -A "bernoulli 0.7 0.4"')
+    for name in given.keys() & set(ARMS):
+        with located(f"{name}: "):
+            given[name] = arm_from_words(given[name])
+    return given
+
+
 def takes_problem(command: Command) -> Command:
     """Pass the command a `problem`, from a file, from options, or from a file and changes to it."""
 
-    @stacked(
-        click.argument("file", required=False),
-        click.option(
-            "-A", "A", metavar="ARM", help='Arm A, as in "bernoulli 0.7 0.4" or "normal 1 0 sd=2".'
-        ),
-        click.option("-B", "B", metavar="ARM", help="Arm B."),
-        click.option(
-            "--c1", metavar="COST", help="The cost of a pull of B under θ1.  [default: 1]"
-        ),
-        click.option(
-            "--c2", metavar="COST", help="The cost of a pull of A under θ2.  [default: 1]"
-        ),
-        click.option("--discount", metavar="BETA", help="From 0 to 1.  [default: 1]"),
-        click.option(
-            "--rewards", is_flag=True, help="The outcomes are the rewards, and give the costs."
-        ),
+    @problem_options
+    @click.option(
+        "--rewards", is_flag=True, help="The outcomes are the rewards, and give the costs."
     )
     @functools.wraps(command)
     def wrapper(file: str | None, rewards: bool, **options: Any) -> int:
-        given = {key: value for key in ARMS + SETTINGS if (value := options.pop(key)) is not None}
-        if file is None and not given.keys() & set(ARMS):
-            raise InputError('give a problem file, or an arm such as -A "bernoulli 0.7 0.4"')
-        for name in given.keys() & set(ARMS):
-            with located(f"{name}: "):
-                given[name] = arm_from_words(given[name])
+        given = typed_keys(file, options)
         typed = Problem.from_dict(given)
         changes = given | {name: typed.arm(name) for name in given.keys() & set(ARMS)}
         changes |= {REWARDS: True} if rewards else {}

@@ -14,6 +14,7 @@ from keener.exact.numbers.locks import cached_property, imported
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability, whole
+from keener.model.symbolic import TakesSymbols, refuse_symbols
 from keener.series.arms.arm import ArmLaw
 from keener.series.arms.family import family_arm
 from keener.series.arms.listed import Scores
@@ -43,7 +44,7 @@ class Kind(Enum):
         return self in (Kind.NUMBER, Kind.WHOLE, Kind.NUMBERS, Kind.STEPS)
 
 
-class Experiment(ABC):
+class Experiment(TakesSymbols, ABC):
     """A pair of laws, P under θ1 and Q under θ2."""
 
     family: ClassVar[str]
@@ -182,6 +183,7 @@ def _arm_of(laws: str) -> Experiment:
 
 def experiment(value: object, field: str) -> Experiment:
     if not isinstance(value, Experiment):
+        refuse_symbols(value, field)
         raise InputError(
             f"{field}: expected an experiment such as Bernoulli(0.7, 0.4), "
             f"not {type(value).__name__}"

@@ -23,6 +23,7 @@ from keener.model.experiment import (
 )
 from keener.model.families import FAMILIES
 from keener.model.rewards import Rewards
+from keener.model.symbolic import Symbolic, TakesSymbols, refuse_symbols
 from keener.series.bandit import Bandit, Discounts
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ NEEDS_ONE_DISCOUNT = "own_discount: is not supported here, where all pulls share
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Problem:
+class Problem(TakesSymbols):
     """Two experiments. A pull of B costs `c1` under θ1, and a pull of A costs `c2` under θ2.
 
     With `rewards` the outcomes are the rewards, and the costs follow from their means.
@@ -177,7 +178,8 @@ class Problem:
 
 def feldman(arm: Experiment, c1: Number = 1, c2: Number = 1, discount: Number = 1) -> Problem:
     """Feldman's problem: B is A with the two states exchanged, and so ξ* = c2/(c1 + c2)."""
-    return Problem(arm, experiment(arm, "arm").mirror(), c1, c2, discount)
+    first = arm if isinstance(arm, Symbolic) else experiment(arm, "arm")
+    return Problem(arm, first.mirror(), c1, c2, discount)
 
 
 def one_armed(arm: object, discount: Number = 1) -> Problem:
@@ -186,6 +188,7 @@ def one_armed(arm: object, discount: Number = 1) -> Problem:
 
 def as_problem(value: object) -> Problem:
     if not isinstance(value, Problem):
+        refuse_symbols(value, "problem")
         raise InputError(f"problem: expected Problem(A, B), not {type(value).__name__}")
     return value
 
@@ -261,7 +264,7 @@ def _arm_from_dict(data: object, name: str) -> Experiment:
         for key, parameter in keys.items():
             if key not in entries and parameter.default is parameter.empty:
                 raise InputError(f"{key}: is missing")
-        arm = family(**entries)
+        arm: Experiment = family(**entries)
         if own is not None and arm.own_discount is not None:
             raise InputError("own_discount: is given twice")
         return arm if own is None else arm.with_own_discount(own)

@@ -93,7 +93,7 @@ def _ask(
 
     def prepare(budget: Budget) -> None:
         if exact and not noise:
-            forms[name] = indices.exact_index(arm.law, discount, MAX_DEGREE, budget.left)
+            forms[name] = indices.exact_index(arm.law, discount, MAX_DEGREE, budget)
 
     def log_ratio(smoothed: Interval, bits: int, budget: Budget) -> Interval:
         share = Schedule(budget, plain=OPTIONAL).time_for("plain")

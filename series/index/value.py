@@ -1,5 +1,7 @@
 """The index V = e^−S, exactly or from the series, and the epochs and constants made of it."""
 
+import contextlib
+import math
 from decimal import ROUND_CEILING
 from fractions import Fraction
 from typing import NamedTuple
@@ -8,7 +10,7 @@ from flint import arb
 
 from keener.exact.laws.wiener_hopf import algebraic_index
 from keener.exact.numbers import decimals
-from keener.exact.numbers.algebraic import MAX_SECONDS, Algebraic
+from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.balls import ball, precision
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import AT_LEAST_ONE, UNIT, Interval
@@ -16,7 +18,7 @@ from keener.exact.numbers.locks import IMPORTING
 
 from ..arms.arm import ArmLaw
 from ..arms.listed import Scores
-from ..control.budget import Budget
+from ..control.budget import Budget, OutOfTime
 from ..control.method import Work
 from ..control.scheduler import REQUIRED, Schedule
 from .choosing import sum_series
@@ -83,19 +85,23 @@ def _bracketed_index(
 
 
 def exact_index(
-    arm: ArmLaw, discount: Fraction, max_degree: int, seconds: float = MAX_SECONDS
+    arm: ArmLaw, discount: Fraction, max_degree: int, budget: Budget | None = None
 ) -> Algebraic | None:
-    """V for an arm that moves one way only, or on a lattice with rational r."""
+    """V for an arm that moves one way only, or on a lattice. None if it is too large or slow."""
     if discount == 0:
         return Algebraic.of(Fraction(1))
-    if (reduction := arm.reduction(discount)) is None:
-        return None
-    law = reduction.law
-    moves_one_way = len({p > q for p, q in law.atoms}) < 2
-    if moves_one_way:
-        return Algebraic.of(reduction.scale * (1 - min(law.mass)))
-    found = algebraic_index(law.lattice, Fraction(1), max_degree, seconds) if law.lattice else None
-    return found and found.scaled(reduction.scale)
+    lattice, scale = arm.lattice, Fraction(1)
+    if (reduction := arm.reduction(discount)) is not None:
+        law, scale, discount = reduction.law, reduction.scale, Fraction(1)
+        moves_one_way = len({p > q for p, q in law.atoms}) < 2
+        if moves_one_way:
+            return Algebraic.of(scale * (1 - min(law.mass)))
+        lattice = law.lattice
+    with contextlib.suppress(OutOfTime):
+        check = (budget or Budget(math.inf)).check
+        found = algebraic_index(lattice, discount, max_degree, check) if lattice else None
+        return found and found.scaled(scale)
+    return None
 
 
 def ratio_by_symmetry(

@@ -16,12 +16,13 @@ from support import EVERYDAY, REVEALING, TIED, assert_agree, categoricals, enume
 
 import keener
 from keener import Bernoulli, Categorical, Interval, Lattice, Problem
-from keener.exact.laws.wiener_hopf import algebraic_index
 from keener.exact.numbers import polynomials
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.balls import precision
 from keener.exact.numbers.errors import quoted
 from keener.exact.numbers.ratios import common_powers, exponent_vectors
+from keener.series.control.budget import Budget
+from keener.series.index.value import exact_index
 
 ratios = st.builds(Fraction, st.integers(1, 60), st.integers(1, 60))
 
@@ -274,10 +275,10 @@ def test_terms_stop_at_the_memory_limit(monkeypatch):
 
 
 def test_a_closed_form_gives_up_when_its_time_is_spent():
-    law = simple("2/3").law.lattice
+    law = simple("2/3").law
     discount = 1 - Fraction(1, 10**60)
-    assert algebraic_index(law, discount, 2, seconds=-1) is None
-    assert algebraic_index(law, discount, 2).degree == 2
+    assert exact_index(law, discount, 2, Budget(-1)) is None
+    assert exact_index(law, discount, 2).degree == 2
 
 
 def test_wrong_factors_are_noticed(monkeypatch):

@@ -14,7 +14,7 @@ from support import ROOT
 FLOORS = """
     version exact.numbers exact.laws series.control series.numerics series.laws series.arms
     series.fourier series.factor series.index series.maximum series.bandit series.risk
-    model results quantities formats workers tables checks proofs plots public cli __main__
+    model results quantities formulas formats workers tables checks proofs plots public cli __main__
 """.split()  # noqa: SIM905
 
 
