@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.exact.numbers.reading import rational
+from keener.exact.numbers.reading import probability, rational
 from keener.formulas.arms import Formulas, formulas_of
 from keener.formulas.laws import expression_of, finite_law
 from keener.formulas.polynomials import Expr
@@ -89,7 +89,9 @@ class Asked(NamedTuple):
         for key, value in self.given.items():
             with located(f"{key}." if key in ARMS else ""):
                 numbers[key] = at(value, point)
-        options = {"prior": numbers.pop("prior")} if "prior" in numbers else {}
+        options = (
+            {"prior": probability(numbers.pop("prior"), "prior")} if "prior" in numbers else {}
+        )
         return Case(Problem(**numbers), options)
 
 
@@ -107,7 +109,7 @@ def _arguments(problem: Problem | Symbolic) -> dict[str, Any]:
 def derived(asked: Asked, near: Mapping[Expr, Expr], budget: Budget) -> tuple[Expr, list[Any]]:
     """The expression, and the conditions under which it holds."""
     with located("near: at that point, " if near else ""):
-        asked.case(near).question(asked.quantity)
+        asked.case(near)
     region = Region(near, budget)
     expression = _simplified(_expression(asked, region))
     conditions = region.conditions

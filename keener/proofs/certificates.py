@@ -10,7 +10,7 @@ from typing import Any
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number, whole
 from keener.formats.files import FilePath, read_text
-from keener.model.problem import SETTINGS, Problem
+from keener.model.problem import SETTINGS, Problem, as_problem
 from keener.proofs import checker
 from keener.proofs.boxes import BoxProof, box_as_checked
 from keener.proofs.claims import Claim, TooHard, digits_to_separate, require_true
@@ -56,10 +56,8 @@ def certify(
     by default up to 20; or as in "threshold > 5/8", "0.85 <= threshold < 0.86" and
     "index_A < index_B". For a ProblemRange the claim is about every problem in the box.
     """
-    if not isinstance(problem, Problem | ProblemRange):
-        raise InputError(
-            f"problem: expected a Problem or a ProblemRange, not {type(problem).__name__}"
-        )
+    if not isinstance(problem, ProblemRange):
+        as_problem(problem)
     asked = Claim.of(claim or ("index" if problem.B is None else "threshold"))
     required = None if digits is None else whole(digits, "digits", 1, MAX_DIGITS)
     budget = Budget(seconds(time_limit, DEFAULT_TIME_LIMIT))

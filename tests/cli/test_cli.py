@@ -231,7 +231,7 @@ def test_any_first_use_loads_the_library(code):
 
 def test_every_listed_command_loads(run):
     names = re.findall(r"^  (\w+)  ", run("--help").out.partition("Commands:")[2], re.MULTILINE)
-    assert len(names) == 19
+    assert len(names) == 20
     assert all(f"keener {name}" in run(name, "--help").out for name in names)
 
 

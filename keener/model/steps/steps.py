@@ -13,6 +13,7 @@ from keener.model.steps.frozen import is_from_scipy, read_scipy
 from keener.model.steps.parser import parsed
 from keener.model.steps.pieces import Summand
 from keener.model.steps.sums import PieceSum, Term, bounded
+from keener.model.symbolic import refuse_symbols
 
 
 class Steps:
@@ -38,6 +39,7 @@ class Steps:
         if isinstance(law, Mapping):
             return cls.lattice(law)
         if not hasattr(law, "__float__"):
+            refuse_symbols(law, "arm")
             raise InputError(
                 'expected text such as "exp(1) - 2", Steps, or a frozen law of scipy.stats, '
                 f"not {type(law).__name__}"
