@@ -182,14 +182,19 @@ def _proof(
     yield _filled(wording.BOUNDS, items="\n".join(lines), conclusion=conclusion)
 
 
-def _corners(problem: Data, names: str) -> str:
-    sentences = [wording.DISCOUNTS]
-    ranged = [
+def _ranged(problem: Data, names: str) -> list[str]:
+    """The arms that have a range of parameters."""
+    return [
         name
         for name in names
         if problem[name]["family"] in wording.GARBLINGS
         and any(map(checker.is_range, problem[name].values()))
     ]
+
+
+def _corners(problem: Data, names: str) -> str:
+    sentences = [wording.DISCOUNTS]
+    ranged = _ranged(problem, names)
     if ranged:
         sentences.append(wording.GARBLING)
         sentences += dict.fromkeys(wording.GARBLINGS[problem[name]["family"]] for name in ranged)
@@ -255,6 +260,8 @@ def _order(problem: Data, piece: Piece, smaller: str) -> str:
     """The item of a piece whose rule orders the indices."""
     larger = checker.ORDERS[smaller]
     reason = "the test for Blackwell's order holds"
+    if _ranged(problem, "AB"):
+        reason += f" for each strongest case of ${smaller}$ against the weakest of ${larger}$"
     if piece.rule == "slope":
         weakest, _ = checker.corners(problem[larger], checker.Meter())
         reason = (

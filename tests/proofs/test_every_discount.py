@@ -205,3 +205,6 @@ def test_a_lemma_argues_each_rule_that_it_uses():
     document = keener.lemma(keener.certify(box(Normal(1, 0), Normal(0, 2)), BELOW))
     assert "at most as large for $A$ as for $B$" in document
     assert "@" not in document
+    assert "strongest" not in document
+    document = keener.lemma(by_one_piece(BLACKWELL, box(TWO_SIDED, Bernoulli(1, 0))))
+    assert "holds for each strongest case of $A$ against the weakest of $B$" in document
