@@ -63,7 +63,9 @@ class Formulas(ABC):
 
 def formulas_of(arm: Experiment | Symbolic, discount: Expr, region: Region) -> Formulas:
     family, given = stated(arm)
-    if family in ("normal", "exponential") or (family == "gamma" and given["shape"] in (1, "1")):
+    if family == "gamma" and expression_of(given["shape"]) == 1:
+        family = "exponential"
+    if family in ("normal", "exponential"):
         first, second = expression_of(given["theta1"]), expression_of(given["theta2"])
         if is_zero(first - second):
             return OneSided([(sympy.S.One, sympy.S.One)], [0], discount, region)
@@ -125,6 +127,16 @@ class Normal(Formulas):
         return Halves(self.half, sympy.S.One, self.half)
 
 
+class exp(sympy.Function):  # type: ignore[misc]
+    """sympy's own makes exp(κ·log r) a fraction, which for close rates has millions of digits."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self
+
+    def doit(self, **hints: bool) -> Expr:
+        return sympy.exp(self.args[0].doit(**hints))
+
+
 class Exponential(Formulas):
     """In the letters of docs/methods/continuous.md."""
 
@@ -138,7 +150,7 @@ class Exponential(Formulas):
             root, self.value = 1, 1 - r - r * fall
         else:
             region.require_a_discount(discount)
-            root = kappa + sympy.LambertW(-kappa * discount * fall * r**kappa) / fall
+            root = kappa + sympy.LambertW(-kappa * discount * fall * exp(-kappa * fall)) / fall
             self.value = (1 - discount) * r * root / (root - 1)
         self.below = root / kappa
 

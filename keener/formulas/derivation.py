@@ -77,7 +77,10 @@ class Asked(NamedTuple):
         symbols = sorted(symbols_in(self.given), key=str)
         if missing := [str(symbol) for symbol in symbols if symbol not in values]:
             raise InputError(f"near: give a value for {', '.join(missing)}, to decide the signs")
-        return {symbol: sympy.Rational(values[symbol]) for symbol in symbols}
+        point = {symbol: sympy.Rational(values[symbol]) for symbol in symbols}
+        if not _meets_assumptions(point):
+            raise InputError("near: a value contradicts what sympy assumes of its symbol")
+        return point
 
     def _is_free(self, key: str) -> bool:
         """Whether that setting is a symbol that stands nowhere else."""
@@ -93,6 +96,11 @@ class Asked(NamedTuple):
             {"prior": probability(numbers.pop("prior"), "prior")} if "prior" in numbers else {}
         )
         return Case(Problem(**numbers), options)
+
+
+def _meets_assumptions(point: Mapping[Expr, Expr]) -> bool:
+    """They count among the conditions, since sympy drops a condition that they imply."""
+    return all(sympy.check_assumptions(x, symbol) is not False for symbol, x in point.items())
 
 
 def _arguments(problem: Problem | Symbolic) -> dict[str, Any]:
@@ -137,6 +145,8 @@ def _expression(asked: Asked, region: Region) -> Expr:
     for cost in (c1, c2):
         region.sign(cost)
     if asked.quantity == "threshold":
+        if arms[0].index == 0:
+            return sympy.S.One
         odds = c2 * arms[1].index / (c1 * arms[0].index)
         top, bottom = sympy.fraction(region.tidy(odds))
         return top / (top + bottom)
@@ -166,7 +176,7 @@ def _points(region: Region, conditions: list[Any]) -> Iterator[dict[Expr, Expr]]
     spread = sympy.Rational(1, 200)
     for _ in checked(range(_TRIES if region.near else 0), region.budget):
         point = {s: x + spread * chance.randint(-97, 97) for s, x in region.near.items()}
-        if all(condition.xreplace(point) for condition in conditions):
+        if _meets_assumptions(point) and all(condition.xreplace(point) for condition in conditions):
             yield point
         else:
             spread /= 2

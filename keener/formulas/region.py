@@ -42,6 +42,7 @@ class Region:
         self._relations = {
             discount < 1 if x == (discount <= 1) else x: None for x in self._relations
         }
+        self.require(discount < 1)  # in case sympy's assumptions had settled the other
 
     def oriented(self, product: Factored) -> Factored:
         """The same product, of factors that are not negative at the point."""

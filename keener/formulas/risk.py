@@ -33,18 +33,21 @@ def least_risk(
     y = region.tidy(weight1 / weight2)
     k = _piece(y, r, region)
 
-    def powers(x: Expr, count: int) -> Expr:
-        """x + x² + … + x^count. Only β = 1 can make x equal to 1."""
-        if (x := region.tidy(x)) == 1 or count <= _WRITTEN_OUT:
+    def powers(x: Expr, count: int, is_one: bool) -> Expr:
+        """x + x² + … + x^count. Only β = 1 can make x equal to 1, which its form may hide."""
+        if is_one:
+            return count
+        x = region.tidy(x)
+        if count <= _WRITTEN_OUT:
             return sympy.Add(*(x**v for v in range(1, count + 1)))
         if first.discount.free_symbols:
             region.require_a_discount(first.discount)
         return x * (1 - x**count) / (1 - x)
 
     if k >= 1:
-        g1, g2 = a**k / (1 - a), 1 / (1 - c) + powers(a * r, k - 1)
+        g1, g2 = a**k / (1 - a), 1 / (1 - c) + powers(a * r, k - 1, first.has_inverse)
     else:
-        g1, g2 = 1 / (1 - a) + powers(c * r, -k), c ** (1 - k) / (1 - c)
+        g1, g2 = 1 / (1 - a) + powers(c * r, -k, second.has_one), c ** (1 - k) / (1 - c)
     risk = (1 - a) * (1 - c) / (1 - a * c * r) * (weight1 * g1 + weight2 * g2)
     return region.tidy(risk) if abs(k) <= _WRITTEN_OUT else risk
 

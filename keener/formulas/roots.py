@@ -1,23 +1,26 @@
 """The largest real root of a polynomial whose coefficients have symbols."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, arb_poly, fmpq
 
-from keener.exact.numbers.algebraic import roots
 from keener.exact.numbers.balls import midpoint, precision
 from keener.formulas.polynomials import Expr, Factored, Polynomial, Ring, factored
 from keener.formulas.region import Region
+
+_MOST_TRIES = 7
 
 
 class LargestRoot(sympy.Function):  # type: ignore[misc]
     """LargestRoot(c1, …, cd) is the largest real root of x^d + c1·x^(d−1) + … + cd.
 
-    In a formula it is a positive and simple root. sympy can differentiate and evaluate it.
+    In a formula it is positive, and so is each derivative of the polynomial there. sympy can
+    differentiate and evaluate such a root.
 
     >>> import keener
     >>> keener.LargestRoot(0, 0, -2).evalf(6)
@@ -37,20 +40,44 @@ class LargestRoot(sympy.Function):  # type: ignore[misc]
         return -(self ** (len(self.args) - argindex)) / slope
 
     def _eval_evalf(self, bits: int) -> Expr | None:
-        value = None if self.free_symbols else _approximate(self.args, 256 + 64 * (bits // 32))
+        value = _settled(self.args, 64 * (1 + bits // 64))
         return None if value is None else sympy.Float(value, precision=bits)
 
 
 @functools.lru_cache(maxsize=256)
+def _settled(coefficients: tuple[Expr, ...], bits: int) -> Expr | None:
+    """Roots that are close together take many more bits, so two tries must agree."""
+    if any(c.free_symbols for c in coefficients):
+        return None
+    tries = (_approximate(coefficients, (bits + 64) * 2**k) for k in range(_MOST_TRIES))
+    for rough, fine in itertools.pairwise(tries):
+        if rough is not None and fine is not None and abs(fine - rough) * 2**bits <= abs(fine):
+            return fine
+    return None
+
+
 def _approximate(coefficients: tuple[Expr, ...], bits: int) -> Expr | None:
-    """Roots may be close together, so `bits` must be well above those that are wanted."""
-    rising = [c.evalf(bits // 3, maxn=bits) for c in reversed(coefficients)]
+    inner = {root: root.evalf(bits // 3) for root in sympy.Tuple(*coefficients).atoms(LargestRoot)}
+    rising = [c if c.is_Number else c.xreplace(inner).evalf(bits // 3) for c in coefficients[::-1]]
     if not all(c.is_Number and c.is_finite for c in rising):
         return None
     exact = (fmpq(c.p, c.q) for c in map(sympy.Rational, rising))
     with precision(bits):
-        real = [midpoint(z.real) for z in roots(fmpq_poly([*exact, 1])) if z.imag.is_zero()]
-    return sympy.Rational(max(real)) if real else None
+        root = _from_above(arb_poly([*exact, 1]))
+    return None if root is None else sympy.Rational(midpoint(root))
+
+
+def _from_above(monic: arb_poly) -> arb | None:
+    """Newton's method, which clusters among the other roots do not slow.
+
+    It finds the largest real root if every derivative is positive there, as in a formula.
+    """
+    sizes = (c.abs_upper().root(k) for k, c in enumerate(monic.coeffs()[::-1]) if k and c != 0)
+    x = 2 * max((size.upper() for size in sizes), default=arb(0))  # Fujiwara's bound
+    slope = monic.derivative()
+    while monic(x) > 0 and slope(x) > 0 and (lower := (x - monic(x) / slope(x)).mid()) < x:
+        x = lower
+    return x if all(c > 0 for c in monic(arb_poly([x, 1])).coeffs()[1:]) else None
 
 
 def largest_root(falling: Sequence[Polynomial], ring: Ring, region: Region) -> Expr:

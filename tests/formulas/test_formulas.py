@@ -335,3 +335,55 @@ def test_a_lattice_with_an_irrational_ratio_has_its_closed_form(steps, discount)
     assert abs(number.evalf(35) - lower) < 1e-28
     if (steps, discount) == ({1: "1/4", -2: "3/4"}, 1):
         assert number == found.exact.to_sympy() == 17 * sympy.sqrt(21) / 24 - Rational(21, 8)
+
+
+@pytest.mark.parametrize("prior", ["0.9999", "0.0001"])
+def test_the_risk_far_from_the_threshold_with_an_irrational_ratio(prior):
+    found = formula(keener.feldman(Lattice({2: a, -1: 1 - a})), "risk", prior=prior, near={a: 0.2})
+    truth = keener.risk(keener.feldman(Lattice({2: 0.2, -1: 0.8})), prior, digits=30)["risk"]
+    assert_agrees(found, {a: Rational(1, 5)}, truth)
+
+
+@pytest.mark.parametrize("other", [SYMMETRIC, Exponential(p, 1)])
+def test_an_uninformative_arm_without_a_discount_settles_the_threshold(other):
+    idle = Bernoulli(0.5, 0.5)
+    assert formula(Problem(idle, other), "threshold", near={p: 0.7}).expression == 1
+    assert formula(Problem(other, idle), "threshold", near={p: 0.7}).expression == 0
+
+
+def test_assumptions_count_as_conditions():
+    x = sympy.Symbol("x", nonnegative=True)
+    found = formula(Problem(Exponential(2, 1), discount=1 - x), "index", near={x: 0.5})
+    assert not holds(found, {x: 0})
+    x = sympy.Symbol("x", positive=True)
+    assert formula(Bernoulli(x, 1 - x), "index", near={x: 0.001}).conditions == [x < Rational(1, 2)]
+    with pytest.raises(keener.InputError, match="assumes"):
+        formula(Normal(x, 0), "index", near={x: -1})
+
+
+def test_exponential_rates_that_are_very_close():
+    point = {a: 1 + Rational(1, 10**9), beta: Rational(1, 2)}
+    found = formula(Problem(Exponential(a, 1), discount=beta), "index", near=point)
+    arm = Exponential(point[a], 1)
+    assert_agrees(found, point, keener.index(arm, "1/2", digits=30))
+    truth = keener.slope(Problem(arm, discount="1/2"), "index", "discount", digits=30).left
+    assert abs(found.expression.diff(beta).subs(point).evalf(35) - truth.mid) < 1e-25
+    assert found.expression.doit().has(sympy.exp)
+    assert found == formula(Problem(keener.Gamma(a, 1, "1.0"), discount=beta), "index", near=point)
+
+
+@pytest.mark.parametrize("discount", [0, Rational(1, 2)])
+@pytest.mark.parametrize(
+    ("arm", "near"),
+    [(two_steps(2, 3), {r: 1}), (Lattice({2: a, -3: 1 - a}), {a: Rational(3, 5)})],
+)
+def test_a_root_among_others_that_are_very_close(arm, near, discount):
+    point = {x: value + Rational(1, 10**12) for x, value in near.items()} | {beta: discount}
+    found = formula(Problem(arm, discount=beta), "index", near=point)
+    truth = keener.index(at(arm, point), discount, digits=30)
+    assert abs(found.expression.xreplace(point).evalf(35) - truth.mid) < 1e-28
+
+
+def test_a_root_that_newtons_method_misses_stays_unevaluated():
+    assert not keener.LargestRoot(-9, 16, 26).evalf().is_Number  # (x + 1)((x − 5)² + 1)
+    assert not keener.LargestRoot(0, 1).evalf().is_Number
