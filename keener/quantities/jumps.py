@@ -30,11 +30,15 @@ def _ask(problem: Problem) -> Question:
     if Threshold(bandit).exact_odds in (0, math.inf):
         raise InputError("ξ* is 0 or 1, since an arm is uninformative, so no prior passes it")
 
-    def evaluate(bits: int, budget: Budget) -> list[Report]:
-        values, work = at_threshold.jumps(bandit, bits, budget)
-        return [Report(values._asdict(), problem.to_dict(), work, exchange_notes(problem))]
+    obstacle = None
 
-    return Question(evaluate, at_threshold.Jumps._fields)
+    def evaluate(bits: int, budget: Budget) -> list[Report]:
+        nonlocal obstacle
+        values, work, obstacle = at_threshold.jumps(bandit, bits, budget)
+        notes = [f"The jumps are wide: {obstacle}."] if obstacle else []
+        return [Report(values._asdict(), problem.to_dict(), work, notes + exchange_notes(problem))]
+
+    return Question(evaluate, at_threshold.Jumps._fields, obstacle=lambda: obstacle)
 
 
 JUMPS = Quantity(

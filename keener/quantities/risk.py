@@ -1,5 +1,6 @@
 """The risk of a rule, named or given by its threshold, at one prior or at many."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
@@ -21,6 +22,7 @@ from keener.series.bandit import Bandit
 from keener.series.control.budget import Budget
 from keener.series.control.method import Work
 from keener.series.risk.bracketed import least_risks
+from keener.series.risk.pair import USUAL_BITS
 from keener.series.risk.thompson.rule import ThompsonRule, thompson
 from keener.series.risk.threshold_rule import Jump, Risk, ThresholdRule
 
@@ -98,7 +100,7 @@ def _risk_question(
     if bandit.a.is_bracketed or bandit.b.is_bracketed:
         return _bracketed_question(bandit, inputs, priors, rule, output)
     is_thompson = rule.name == THOMPSON and output != "bayes_risk"
-    by_threshold = ThresholdRule(bandit, rule.threshold)
+    by_threshold = ThresholdRule(bandit, rule.threshold, for_pulls=output in ("f1", "f2"))
     by_sampling = ThompsonRule(bandit, regret_is_required=output == "regret")
     names = _names_shown(rule, output)
 
@@ -112,22 +114,28 @@ def _risk_question(
             return by_sampling.assess(priors, bits, budget)
         return thompson(bandit, priors, bits, budget)
 
-    def report(prior: Fraction, found: Risk, work: list[Work]) -> Report:
+    def report(prior: Fraction, found: Risk, work: list[Work], bits: int) -> Report:
         endless = not bandit.has_threshold and 0 < prior < 1
         notes = rule.notes + ([NO_THRESHOLD] if endless else _NOTES[found.jump])
+        is_wide = min(found.f1.digits, found.f2.digits) < int(min(bits, USUAL_BITS) * math.log10(2))
+        if is_wide and by_threshold.obstacle:
+            notes.append(f"f1 and f2 are wide: {by_threshold.obstacle}.")
         notes = [in_own_names(note, problem) for note in notes] + exchange_notes(problem)
         values = {name: getattr(found, name) for name in names}
         return Report(values, inputs | {"prior": text(prior)}, work, notes)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         risks, work = assess(bits, budget)
-        return [report(prior, found, work) for prior, found in zip(priors, risks, strict=True)]
+        return [
+            report(prior, found, work, bits) for prior, found in zip(priors, risks, strict=True)
+        ]
 
     def wanted() -> tuple[str, ...]:
         return ("f1", "f2") if is_thompson or by_threshold.sharp else ()
 
     undefined = {"regret": "needs a rule or a policy_threshold"}
-    return Question(evaluate, ("risk",), wanted, undefined if rule == Rule() else {})
+    undefined = undefined if rule == Rule() else {}
+    return Question(evaluate, ("risk",), wanted, undefined, obstacle=lambda: by_threshold.obstacle)
 
 
 def _bracketed_question(

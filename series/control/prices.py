@@ -89,6 +89,15 @@ class Price:
     outer_node = 4.3e-05
     outer_node_query = 5.5e-06
     elimination = 2.3e-08
+    # rows: a row, a weight of its kernel, a product, and an atom in the set-up and in a query
+    row = 8e-06
+    row_weight = 3e-05
+    row_product = 1.5e-10
+    row_atom = 1.3e-07
+    row_atom_query = 3e-08
+    # beside an exponential arm: an atom in a query, and a product in the table of its maximum
+    row_atom_horner = 1.2e-07
+    delay_product = 3e-07
     # the risk from the transforms: its tables, and a frequency in the set-up and in a query
     transform_start = 0.005
     transform_frequency = 8e-07

@@ -1,8 +1,4 @@
-"""Lattice and finite arms, from lists of the heavy atoms of their two renewal measures.
-
-With G the listed tilted masses, δ the omitted ones and E = δ_A·G_B + δ_B·G_A + δ_A·δ_B, what is
-left out adds between 0 and E/√y to ν[u, ∞), and between 0 and E·√y to ∫_{v<u} eᵛ dν or to J.
-"""
+"""Lattice and finite arms, from lists of the heavy atoms of their two renewal measures."""
 
 import bisect
 import itertools
@@ -15,8 +11,7 @@ from flint import arb
 
 from keener.exact.laws.finite import FiniteLaw
 from keener.exact.laws.lattice import LatticeLaw
-from keener.exact.numbers.balls import ball, error_term, precision, total, up_to, within
-from keener.exact.numbers.interval import Interval
+from keener.exact.numbers.balls import ball, error_term, precision, total, within
 from keener.exact.numbers.rationals import height
 from keener.exact.numbers.ratios import extent_of_products
 
@@ -28,12 +23,11 @@ from ..control.prices import Price, length, size
 from ..index.roots import roots_cost
 from ..index.spitzer import Series
 from .keys import Scale
-from .pair import Curve, Pair, RiskMethod, ScaledPulls
-from .renewal import Renewal, lattice_atoms, most_atoms
+from .pair import Curve, Pair, PairSums, RiskMethod, ScaledPulls, Totals
+from .renewal import QUICK_SPAN, Renewal, lattice_atoms, most_atoms
 
 _MOST_OUTCOMES = 60  # a key is as long as their coprime base
 _MOST_KEYED_BITS = 2**20  # of a y whose exponents surely fit in a key
-_QUICK_SPAN = 20  # so few roots are found at once
 
 
 class AtomLists(RiskMethod):
@@ -44,7 +38,7 @@ class AtomLists(RiskMethod):
         self.laws = [_listable(*side) for side in pair.sides]
         self.guard = max(Series(*side).guard for side in pair.sides)
         spans = [law.span for law in self.laws if isinstance(law, LatticeLaw)]
-        self.interruptible = max(spans, default=0) <= _QUICK_SPAN
+        self.interruptible = max(spans, default=0) <= QUICK_SPAN
 
     def cost(self, bits: int) -> float:
         seconds = 0.0
@@ -110,18 +104,10 @@ class Difference:
         self.p_before = list(itertools.accumulate(self.height_p, initial=arb(0)))
         self.q_from = list(itertools.accumulate(reversed(height_q), initial=arb(0)))[::-1]
         budget.check()
-
-        # E, the tilted mass of the pairs that are not listed.
-        depth_unlisted = error_term(depths.omitted * (total(heights.masses) + heights.omitted))
-        height_unlisted = error_term(heights.omitted * total(depths.masses))
-        self.omitted = depth_unlisted + height_unlisted
-
-        # M_A has the law U_A/T+w(A), and likewise M_B, so the whole masses give K.
-        missing_a = error_term(depths.omitted)
-        missing_b = error_term(heights.omitted)
-        epoch_a = total(self.depth_p) + up_to(missing_a)
-        epoch_b = self.q_from[0] + up_to(missing_b)
-        self.constant = 1 / (epoch_a * epoch_b)
+        self.totals = (
+            Totals(total(depths.masses), total(self.depth_p), depths.omitted),
+            Totals(total(heights.masses), self.q_from[0], heights.omitted),
+        )
 
     def shares(self, y: Fraction, estimate: int) -> ScaledPulls:
         """`estimate` is within a margin of u = log y, and each pair's key of its own value v."""
@@ -130,27 +116,15 @@ class Difference:
         narrow = self._partners(estimate + reach)  # only pairs with v ≥ u
         below = self._sum(self.depth_q, self.q_from, wide)  # ∫ eᵛ dν over the pairs not in `wide`
         maybe = self._sum(self.depth_p, self.p_before, wide)
-        if narrow == wide:
-            surely = maybe
-            tied = close = arb(0)
-        else:
+        surely, tied, undecided = maybe, arb(0), arb(0)
+        if narrow != wide:
             surely = self._sum(self.depth_p, self.p_before, narrow)
             tied = self._tied(y, narrow, wide)
-            undecided = error_term(maybe - surely - tied)
-            close = up_to(undecided)
-
-        odds = ball(y)
+            undecided = maybe - surely - tied
         # Unobservable: it is of the size of one rounding at this precision, and a sum has many.
         distance = error_term(arb(2 * reach) / 2**self.scale.shift)  # ≥ |v − u| for a close pair
-        near_odds = odds * within(distance).exp()
-        unlisted_above = error_term(self.omitted / odds.sqrt())
-        unlisted_below = error_term(self.omitted * odds.sqrt())
-
-        jump = tied + close + up_to(unlisted_above)
-        g1 = surely + jump
-        g2 = below + near_odds * close + up_to(unlisted_below)
-        value = below + near_odds * maybe + up_to(unlisted_below)
-        return ScaledPulls(*(Interval.of(self.constant * share) for share in (g1, g2, value, jump)))
+        near_odds = ball(y) * within(distance).exp()
+        return PairSums(surely, tied, undecided, below, near_odds).shares(y, *self.totals)
 
     def _partners(self, cut: int) -> list[int]:
         """For each depth x, how many heights z have key(x) − key(z) ≥ cut."""

@@ -1,11 +1,13 @@
 """The methods for g1, g2 and J, and the chosen one's values on an interval of y."""
 
+import functools
 import math
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
+from keener.exact.numbers.rationals import rough_log
 
 from ..control.budget import Budget
 from ..control.method import Work, meeting_hypotheses
@@ -13,10 +15,19 @@ from ..control.scheduler import choose
 from .atoms import AtomLists
 from .common_lattice import CommonLattice
 from .normal import NormalArms
-from .pair import Curve, LeastCost, Pair, RiskMethod, ScaledPulls
+from .pair import USUAL_BITS, Curve, LeastCost, Pair, RiskMethod, ScaledPulls
+from .rows import CountRows, usual_cost
 from .transform import Transform
 
-RISK_METHODS: tuple[type[RiskMethod], ...] = CommonLattice, AtomLists, NormalArms, Transform
+RISK_METHODS: tuple[type[RiskMethod], ...] = (
+    CommonLattice,
+    AtomLists,
+    CountRows,
+    NormalArms,
+    Transform,
+)
+
+_MOST_LOST_BITS = 2_000  # to the smallness of g1 or g2
 
 
 class RiskCurve(NamedTuple):
@@ -28,6 +39,24 @@ class RiskCurve(NamedTuple):
     bits: int = 0
     curve: Curve | None = None
     least_cost: LeastCost = LeastCost()
+
+    @property
+    def obstacle(self) -> str | None:
+        """What in the arms keeps g1, g2 and the jumps from the usual digits, if anything does."""
+        arms = self.pair.arms
+        is_short = self.work.needs is not None and self.bits - self.pair.queries.guard < USUAL_BITS
+        if not (is_short or isinstance(self.method, Transform)):
+            return None
+        seconds = usual_cost(self.pair)
+        if seconds is not None and seconds < math.inf:
+            return "there was too little time to list the jumps"
+        if seconds is not None:
+            return "an arm is so weak that the jumps are too many to list"
+        if any(arm.has_density and not arm.exponential_ratio for arm in arms) or all(
+            arm.has_density for arm in arms
+        ):
+            return "an arm has a density, so f1 and f2 are only bounded by chords of the least risk"
+        return "an arm has three or more outcomes, so the jumps are too many to list"
 
     def at(self, y: Fraction) -> ScaledPulls:
         bounds = self.pair.universal(y)
@@ -67,4 +96,33 @@ def fit_curve(pair: Pair, bits: int, budget: Budget, earlier: RiskCurve | None =
     work = Work("risk", method.name, needs=needs, stand_in=stand_in)
     if isinstance(result, LeastCost):
         return RiskCurve(pair, work, method, reached, least_cost=result)
-    return RiskCurve(pair, work, method, reached, curve=result)
+    return RiskCurve(pair, work, method, reached, curve=functools.cache(result))
+
+
+def deepened(known: RiskCurve, y: Fraction, bits: int, budget: Budget) -> RiskCurve:
+    """Run again while g1 or g2 is too small at y for an absolute error to leave it these bits."""
+    while known.curve and known.method:
+        pair, guard = known.pair, known.pair.queries.guard
+        aim = min(bits, known.bits - guard)
+        root = rough_log(y) / 2  # the errors are about 2^−bits/√y and 2^−bits·√y
+        lost = [
+            math.ceil((-rough_log(Fraction(share.upper)) - shift) / math.log(2))
+            for share, shift in zip(known.at(y), (root, -root), strict=False)
+            if share.width * 2 ** max(aim, 0) > share.upper
+        ]
+        if not guard < max(lost, default=0) < _MOST_LOST_BITS:
+            break
+        guard = max(*lost, 3 * guard // 2) + 5
+        pair = Pair(
+            *pair.given,
+            pair.discounts,
+            pair.indices,
+            pair.queries._replace(guard=guard, is_rerun=True),
+        )
+        method = type(known.method)(pair)
+        runs = choose([method], aim + guard, budget).runs
+        if not runs or runs[-1].bits <= known.bits or isinstance(runs[-1].result, LeastCost):
+            break
+        curve = functools.cache(runs[-1].result)
+        known = RiskCurve(pair, known.work, method, runs[-1].bits, curve)
+    return known

@@ -17,7 +17,8 @@ from ..control.method import Work
 from ..control.scheduler import REQUIRED, Schedule
 from ..index.value import epochs
 from .choosing import fit_curve
-from .pair import MOST_RANKED, Pair
+from .generators import MOST_RANKED
+from .pair import Pair, Queries
 
 _MOST_PRODUCTS = 200  # of an arm's ratios, in the search for a jump
 _MOST_BITS = 200  # of one of them
@@ -28,8 +29,11 @@ class Jumps(NamedTuple):
     f2_jump: Interval
 
 
-def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work]]:
-    """f1 drops by K·ν({0})/V_B and f2 rises by K·ν({0})/V_A, with K = 1/(T+w(A)·T−w(B))."""
+def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work], str | None]:
+    """f1 drops by K·ν({0})/V_B and f2 rises by K·ν({0})/V_A, with K = 1/(T+w(A)·T−w(B)).
+
+    Last comes what in the arms keeps ν({0}) wide, if anything does.
+    """
     a, b, (beta_a, beta_b) = bandit.a, bandit.b, bandit.discounts
     name_a, name_b = bandit.names
     pair = Pair(a, b, bandit.discounts)
@@ -38,15 +42,19 @@ def jumps(bandit: Bandit, bits: int, budget: Budget) -> tuple[Jumps, list[Work]]
     second, work_b = epochs(b, beta_b, bits + 3, schedule.time_for("B"), f"epochs_{name_b}")
     work = [work_a, work_b]
     atom = Interval.of(1)  # ν({0})
+    obstacle = None
     if pair.may_meet:
-        found = fit_curve(pair, bits + 3, schedule.time_for("atom"))
+        epochs_bits = int((first.up_weak * second.down_weak).lower).bit_length()
+        pair.queries = Queries(number=1, guard=epochs_bits + 3)  # the drop may be as small as K
+        found = fit_curve(pair, bits + pair.queries.guard, schedule.time_for("atom"))
         shares = found.at(Fraction(1))
         drop = shares.jump & Interval(Fraction(0), shares.g1.upper)
         atom = (drop * first.up_weak * second.down_weak) & AT_LEAST_ONE
         work.append(found.work)
+        obstacle = found.obstacle and f"the two walks may meet, and {found.obstacle}"
     f1_jump = -atom * second.up_strict / first.up_weak
     f2_jump = atom * first.down_strict / second.down_weak
-    return Jumps(f1_jump, f2_jump), work
+    return Jumps(f1_jump, f2_jump), work, obstacle
 
 
 class JumpPlaces:

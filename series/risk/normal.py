@@ -69,6 +69,7 @@ class CauchyIntegral:
 
 class NormalArms(RiskMethod):
     name = "normal"
+    lists_atoms = False
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)

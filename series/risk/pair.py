@@ -13,13 +13,12 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, fmpz_mat
+from flint import arb
 
 from keener.exact.laws.finite import FiniteLaw
-from keener.exact.numbers.balls import ball, error_term, log, precision
+from keener.exact.numbers.balls import ball, error_term, log, precision, up_to
 from keener.exact.numbers.interval import NONNEGATIVE, UNIT, Interval
 from keener.exact.numbers.locks import cached_property
-from keener.exact.numbers.ratios import exponent_vectors
 
 from ..arms.arm import ArmLaw
 from ..arms.listed import FiniteArm
@@ -27,11 +26,12 @@ from ..bandit import Discounts
 from ..control.budget import Budget
 from ..control.method import Method
 from ..index.spitzer import Series
+from .generators import walks_may_meet
 
 SINGULAR = FiniteArm(FiniteLaw(()))
 
+USUAL_BITS = 28  # eight digits, short of which a result says why
 _SECONDS_FOR_SHARPNESS = 1.0  # what f1 and f2 to all the digits are worth
-MOST_RANKED = 100  # outcomes: with more, to look for relations takes too long
 
 
 class ScaledPulls(NamedTuple):
@@ -47,6 +47,45 @@ class ScaledPulls(NamedTuple):
 
 
 Curve: TypeAlias = Callable[[Fraction], ScaledPulls]
+
+
+class Totals(NamedTuple):
+    """Of an arm's listed atoms: their `tilted` mass G, their `mass` under θ2, and δ ≥ the rest."""
+
+    tilted: arb
+    mass: arb
+    omitted: arb
+
+
+class PairSums(NamedTuple):
+    """The ν-masses of listed pairs with v > u, with v = u and undecided; and ∫ eᵛ dν over v < u.
+
+    `near_odds` holds y, and eᵛ for every undecided pair.
+    """
+
+    above: arb
+    tied: arb
+    undecided: arb
+    below: arb
+    near_odds: arb
+
+    def shares(self, y: Fraction, a: Totals, b: Totals) -> ScaledPulls:
+        """With E = δ_A·G_B + δ_B·G_A + δ_A·δ_B, the unlisted pairs add between 0 and E/√y
+        to ν[u, ∞), and between 0 and E·√y to ∫_{v<u} eᵛ dν or to J/K.
+        """
+        omitted = error_term(a.omitted * (b.tilted + b.omitted)) + error_term(b.omitted * a.tilted)
+        odds = ball(y)
+        unlisted_above = up_to(error_term(omitted / odds.sqrt()))
+        unlisted_below = up_to(error_term(omitted * odds.sqrt()))
+        close = up_to(error_term(self.undecided))
+        jump = self.tied + close + unlisted_above
+        g2 = self.below + self.near_odds * close + unlisted_below
+        at_the_cut = self.near_odds * (self.tied + self.undecided)
+        value = self.below + odds * self.above + at_the_cut + unlisted_below
+        # M_A has the law U_A/T+w(A), and likewise M_B, so the whole masses give K.
+        epochs = (a.mass + up_to(error_term(a.omitted))) * (b.mass + up_to(error_term(b.omitted)))
+        shares = self.above + jump, g2, value, jump
+        return ScaledPulls(*(Interval.of(share / epochs) for share in shares))
 
 
 class CostTangent(NamedTuple):
@@ -81,7 +120,8 @@ class Queries(NamedTuple):
     nearest: float = 0.0  # the least |u|
     farthest: float = 0.0
     offset: float = 0.0  # |t − s*|: the risk of such a rule needs f1 too
-    guard: int = 0  # the bits of an absolute error that exceed those wanted of each risk
+    guard: int = 0  # the bits of an absolute error that exceed those wanted of each value
+    is_rerun: bool = False  # so a smaller set-up still takes up memory
 
 
 _FEW_QUERIES = Queries()
@@ -104,6 +144,7 @@ class Pair:
     ) -> None:
         given = zip((a.mirror(), b), discounts, strict=True)
         first, second = (arm if arm.rises and discount else SINGULAR for arm, discount in given)
+        self.given = a, b
         self.arms = first, second
         self.discounts = discounts
         self.sides = tuple(zip(self.arms, discounts, strict=True))
@@ -126,13 +167,7 @@ class Pair:
         """Whether a depth of A can equal a height of B. If not, ν({0}) = 1."""
         if any(arm is SINGULAR or arm.has_density for arm in self.arms):
             return False
-        first, second = (arm.finite for arm in self.arms)
-        if first is None or second is None or len(first.atoms + second.atoms) > MOST_RANKED:
-            return True
-        ratios = [atom.ratio for atom in first.atoms + second.atoms]
-        vectors = [list(vector) for vector in exponent_vectors(ratios)]
-        parts = vectors[: len(first.atoms)], vectors[len(first.atoms) :]
-        return fmpz_mat(vectors).rank() < sum(fmpz_mat(part).rank() for part in parts)
+        return walks_may_meet(*self.arms)
 
     def universal(self, y: Fraction) -> ScaledPulls:
         """From Pr(M ≥ x) ≤ e^−x, and Wald's bound Pr(M ≥ x) ≥ e^(−x − largest step)."""
@@ -169,6 +204,7 @@ class RiskMethod(Method[Curve | LeastCost]):
     """One way to get g1, g2 and J. Its cost is for all the queries, its error at y = 1."""
 
     sharp = True  # gives g1 and g2 as well as it gives J
+    lists_atoms = True  # so it sees every jump that is not negligible
 
     def __init__(self, pair: Pair) -> None:
         self.pair = pair

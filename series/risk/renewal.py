@@ -19,6 +19,7 @@ from ..index.roots import Factorisation
 from ..numerics.power_series import renewal_masses
 from .keys import Scale, nearest
 
+QUICK_SPAN = 20  # so few roots are found at once
 _LIGHT = 2**32  # a state of at most so many units is dropped
 
 
@@ -33,13 +34,8 @@ class Renewal(NamedTuple):
     def of_lattice(
         cls, law: LatticeLaw, discount: Fraction, scale: Scale, depth: float, budget: Budget
     ) -> Renewal:
-        """U(i) = Σ bⱼ·U(i − j), whose whole tilted mass is 1/(1 − Σ bⱼ·r^(−j/2))."""
-        factorisation = Factorisation.of(law, discount)
-        root = factorisation.ratio.sqrt()
-        heights = [mass / root**j for j, mass in enumerate(factorisation.ascending_heights(), 1)]
         most = scale.most_steps([law.ratio.rational] if law.ratio.rational else [])
-        masses = renewal_masses(heights, min(lattice_atoms(law, depth), most), budget)
-        whole = 1 / (1 - total(heights))
+        masses, whole = lattice_masses(law, discount, min(lattice_atoms(law, depth), most), budget)
         omitted = error_term(whole - total(masses))
         unit = scale.key(law.ratio) or 0
         return cls([i * unit for i in range(len(masses))], masses, omitted.abs_upper())
@@ -116,6 +112,16 @@ class Occupation:
                 self.layer[key] = mass
             elif key != 0 and key >= -margin:  # light, or too close to zero to tell its side
                 self.dropped += mass
+
+
+def lattice_masses(
+    law: LatticeLaw, discount: Fraction, count: int, budget: Budget
+) -> tuple[list[arb], arb]:
+    """The first tilted masses of U(i) = Σ bⱼ·U(i − j), and that of all: 1/(1 − Σ bⱼ·r^(−j/2))."""
+    factorisation = Factorisation.of(law, discount)
+    root = factorisation.ratio.sqrt()
+    heights = [mass / root**j for j, mass in enumerate(factorisation.ascending_heights(), 1)]
+    return renewal_masses(heights, count, budget), 1 / (1 - total(heights))
 
 
 def most_atoms(bits: int) -> int:

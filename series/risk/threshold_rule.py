@@ -17,15 +17,14 @@ from ..bandit import Bandit, Indices, Threshold, probability_of
 from ..control.budget import Budget
 from ..control.method import Work
 from ..control.scheduler import MAIN, REQUIRED, ROUGH, Schedule
-from .atoms import AtomLists
-from .choosing import RiskCurve, fit_curve
-from .common_lattice import CommonLattice
+from .choosing import RiskCurve, deepened, fit_curve
 from .jumps import JumpPlaces
 from .pair import CostTangent, Pair, Queries, ScaledPulls, until_revealed, when_certain
 from .transform import Transform
 
 _MOST_EXTRA_BITS = 20_000  # that a far prior may add to the goal
 _ROUGH_DIGITS = 7
+_SECONDS_FOR_TINY = 2.0  # on a tiny f1 or f2, where only the risk was asked for
 
 
 class Jump(Enum):
@@ -54,13 +53,18 @@ def regret_of(risk: Interval, bayes_risk: Interval) -> Interval:
 
 
 class ThresholdRule:
-    """One threshold rule for one bandit. No `threshold` means ξ*."""
+    """One threshold rule for one bandit. No `threshold` means ξ*.
 
-    def __init__(self, bandit: Bandit, threshold: Fraction | None) -> None:
+    With `for_pulls`, the bits are asked of f1 and f2, and not only of the risk.
+    """
+
+    def __init__(self, bandit: Bandit, threshold: Fraction | None, for_pulls: bool = False) -> None:
+        self.for_pulls = for_pulls
         self.bandit = bandit
         self.optimal = Threshold(bandit) if bandit.has_threshold else None
         self.odds = None if threshold is None else Interval.of(threshold) / (1 - threshold)
         self.sharp = False  # whether the last run gave f1 and f2 as well as the risk
+        self.obstacle: str | None = None  # what in the arms kept them wide
         self._places = JumpPlaces(Pair(bandit.a, bandit.b, bandit.discounts))
         self._set_up: tuple[list[Fraction], RiskCurve] | None = None  # the last, and its priors
 
@@ -79,6 +83,7 @@ class ThresholdRule:
         schedule = Schedule(budget, curve=MAIN, indices=REQUIRED if can_improve else None)
         curve = self._curve(priors, indices, bits, schedule.time_for("curve"))
         self.sharp = curve.method is not None and curve.method.sharp
+        self.obstacle = curve.obstacle
         if cut_short and isinstance(curve.method, Transform) and self.odds is None:
             indices = indices._replace(work=tuple(map(_sufficient, indices.work)))
         elif can_improve:
@@ -98,10 +103,22 @@ class ThresholdRule:
         self, priors: list[Fraction], indices: Indices, bits: int, budget: Budget
     ) -> RiskCurve:
         queries = _queries(priors, indices.odds, self.odds)
+        if self.for_pulls:  # they are as hard as the risk of a far threshold
+            queries = queries._replace(offset=1.0)
         a, b, discounts = self.bandit.a, self.bandit.b, self.bandit.discounts
-        pair = Pair(a, b, discounts, (indices.index_a, indices.index_b), queries)
         earlier = self._set_up[1] if self._set_up and self._set_up[0] == priors else None
+        if earlier:
+            guard = max(queries.guard, earlier.pair.queries.guard)
+            queries = queries._replace(guard=guard, is_rerun=True)
+        pair = Pair(a, b, discounts, (indices.index_a, indices.index_b), queries)
         curve = fit_curve(pair, bits + queries.guard, budget, earlier)
+        inner = [prior for prior in priors if 0 < prior < 1]
+        if inner and not earlier:
+            optional = budget if self.for_pulls else budget.at_most(_SECONDS_FOR_TINY)
+            cut = indices.odds if self.odds is None else self.odds
+            for prior in sorted({min(inner), max(inner)}):
+                if 0 < (y := (prior / (1 - prior) / cut).lower) < math.inf:
+                    curve = deepened(curve, Fraction(y), bits, optional)
         self._set_up = list(priors), curve
         return curve
 
@@ -154,7 +171,7 @@ class ThresholdRule:
         return Risk(total, f1, f2, self._jump(y, found, straddles, curve))
 
     def _jump(self, y: Interval, found: ScaledPulls, straddles: bool, curve: RiskCurve) -> Jump:
-        lists_atoms = isinstance(curve.method, CommonLattice | AtomLists)
+        lists_atoms = curve.method is not None and curve.method.lists_atoms
         if not isinstance(y.point, Fraction):
             return Jump.MAYBE if 1 in y or (straddles and lists_atoms) else Jump.NOT_SEEN
         if found.jump.lower > 0 or self._places.has(y.point):
