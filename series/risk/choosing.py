@@ -27,6 +27,7 @@ RISK_METHODS: tuple[type[RiskMethod], ...] = (
     Transform,
 )
 
+_TINY_BITS = 200
 _MOST_LOST_BITS = 2_000  # to the smallness of g1 or g2
 
 
@@ -47,6 +48,8 @@ class RiskCurve(NamedTuple):
         is_short = self.work.needs is not None and self.bits - self.pair.queries.guard < USUAL_BITS
         if not (is_short or isinstance(self.method, Transform)):
             return None
+        if self.pair.queries.guard > _TINY_BITS:
+            return "one of them is extremely small"
         seconds = usual_cost(self.pair)
         if seconds is not None and seconds < math.inf:
             return "there was too little time to list the jumps"

@@ -107,9 +107,7 @@ class ThresholdRule:
             queries = queries._replace(offset=1.0)
         a, b, discounts = self.bandit.a, self.bandit.b, self.bandit.discounts
         earlier = self._set_up[1] if self._set_up and self._set_up[0] == priors else None
-        if earlier:
-            guard = max(queries.guard, earlier.pair.queries.guard)
-            queries = queries._replace(guard=guard, is_rerun=True)
+        queries = queries._replace(is_rerun=earlier is not None)
         pair = Pair(a, b, discounts, (indices.index_a, indices.index_b), queries)
         curve = fit_curve(pair, bits + queries.guard, budget, earlier)
         inner = [prior for prior in priors if 0 < prior < 1]

@@ -160,7 +160,7 @@ def test_equal_heights_are_merged():
         (Problem(Poisson(1, 100), Poisson(200, 20)), 0.1),
         (Problem(Poisson(2, 2.2), Bernoulli(0.05, 0.06), discount=0.5), 0.1),
         (Problem(Exponential(1, 1.2), Poisson(2, 2.2), discount=0.5), 0.99),
-        (Problem(THREE, Bernoulli(0.05, 0.06), discount=0.1), 0.2),
+        (Problem(THREE, Bernoulli(0.3, 0.6), discount=0.01), 0.01),
     ],
 )
 def test_tiny_pulls_get_their_digits(problem, prior):
@@ -216,13 +216,23 @@ def test_a_sum_holds_its_roundings():
 
 @pytest.mark.parametrize(("degree", "margin"), [(2, 0), (30, 0.01), (30, 0)])
 def test_cells_hold_the_solution(degree, margin):
-    """F = e^−s, less its value at a point, so that its polynomial cancels there."""
+    """F = −e^−s, less its value at a point, so that its polynomial cancels there."""
     with precision(200):
-        delay, level = Delay(arb(-1), arb(0), arb(0)), arb(-1.75).exp()
-        cells = Cells(delay, delay.knots(arb(1), 3, Budget(9)), level, degree, margin, Budget(9))
-        for point in (1.75 - 2.0**-k for k in range(20, 50)):
-            found = cells.sum(np.ones(1), np.array([point]), 0)
-            assert found.contains((margin - arb(point)).exp() - level)
+        delay, level = Delay(arb(-1), arb(0), arb(0)), -arb(-1.75).exp()
+        knots = delay.knots(arb(-1), 3, Budget(9))
+        cells = Cells(delay, knots, level, arb(0), degree, margin, Budget(9))
+        for point in (9, *(1.75 - 2.0**-k for k in range(20, 50))):
+            found = cells.sum(np.ones(1), np.array([point], dtype=float), 0)
+            assert found.contains(abs(-(margin - arb(point)).exp() - level))
+
+
+def test_a_weak_exponential_arm_needs_few_cells():
+    for rates in (1, 1.001), (1.001, 1):
+        pair = Pair(Exponential(*rates).law, Poisson(2, 3).law, DISCOUNTS)
+        found, truth = (CountRows(pair).run(bits, Budget(60)) for bits in (1, 34))
+        assert len(truth.gain.errors) < 300
+        assert truth(ONE).g1.digits >= 8
+        assert_holds(found(ONE), truth(ONE))
 
 
 # Whether two walks can meet.

@@ -3,6 +3,8 @@
 import math
 from fractions import Fraction
 
+from keener.exact.numbers.balls import precision
+
 from ...control.budget import Budget
 from ...control.method import meeting_hypotheses
 from ...control.prices import IMPORT_SECONDS, Price
@@ -42,20 +44,17 @@ class CountRows(RiskMethod):
         per_atom = Price.row_atom_horner if self.smooth else Price.row_atom_query
         return self.pair.queries.number * atoms * per_atom
 
-    def working_bits(self, bits: int) -> int:
-        return bits + 192 + max(source.guard for source in self.sources)
-
     def curve(self, bits: int, budget: Budget) -> Curve:
         from .exponential import BesideExponential
         from .listing import listed
         from .sums import Pairs
 
-        depths, heights = (listed(source, bits, budget) for source in self.sources)
-        pairs = Pairs(depths, heights)
-        return BesideExponential(self.smooth, pairs, bits, budget) if self.smooth else pairs
+        with precision(bits + 192 + max(source.guard for source in self.sources)):
+            pairs = Pairs(*(listed(source, bits, budget) for source in self.sources))
+            return BesideExponential(self.smooth, pairs, bits, budget) if self.smooth else pairs
 
 
 def usual_cost(pair: Pair) -> float | None:
     """The estimated seconds for eight digits, if the method applies."""
     method = next(meeting_hypotheses([CountRows], pair), None)
-    return method and method.cost(USUAL_BITS + pair.queries.guard)
+    return method.cost(USUAL_BITS + pair.queries.guard) if method else None

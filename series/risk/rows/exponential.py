@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from keener.exact.numbers.balls import ball, error_term, log, precision, total, within
+from keener.exact.numbers.balls import ball, error_term, log, precision, total, up_to, within
 from keener.exact.numbers.interval import NONNEGATIVE
 
 from ...control.budget import Budget, OutOfTime, checked
@@ -22,6 +22,8 @@ from ..pair import ScaledPulls, Totals
 from .listing import parts, summed
 from .sources import DelayedMaximum
 from .sums import Pairs
+
+_SPARE_REACH = 50  # in |u|, past the queries that were foreseen
 
 
 class Delay(NamedTuple):
@@ -52,21 +54,35 @@ class Delay(NamedTuple):
 
 
 class Cells:
-    """F − `level` as a polynomial on each cell [k, k + 1], for points known to `margin`."""
+    """F − `level` as a polynomial on each cell [k, k + 1], for points known to `margin`.
+
+    The last cell is constant, and serves all points beyond, where F is at most `ceiling`.
+    """
 
     def __init__(
-        self, delay: Delay, knots: list[arb], level: arb, degree: int, margin: float, budget: Budget
+        self,
+        delay: Delay,
+        knots: list[arb],
+        level: arb,
+        ceiling: arb,
+        degree: int,
+        margin: float,
+        budget: Budget,
     ) -> None:
         orders = delay.taylor(knots[:-1], degree - 1, budget)
-        orders[0] = [value - level for value in orders[0]]
+        for order in orders:
+            order.append(arb(0))
+        beyond = up_to(error_term(ceiling - knots[-1]))
+        orders[0] = [value - level for value in (*knots[:-1], knots[-1] + beyond)]
         self.coefficients = np.array([list(map(float, order)) for order in orders])
         ranges = delay.taylor(
             list(itertools.starmap(arb.union, itertools.pairwise(knots))), degree, budget
         )
         slopes = [0.0, *(float(slope.abs_upper()) for slope in ranges[1]), 0.0]
+        remainders = [*ranges[-1], arb(0)]  # Lagrange's
         errors = []
         for k, cell in enumerate(checked(zip(*orders, strict=True), budget)):
-            remainder = error_term(float(ranges[-1][k].abs_upper()))  # Lagrange's
+            remainder = error_term(float(remainders[k].abs_upper()))
             moved = error_term(margin * max(slopes[k : k + 3]))
             errors.append(remainder + moved + sum(float(entry.rad()) for entry in cell))
         rounding = error_term((2 * degree + 2) * UNIT * abs(self.coefficients).sum(axis=0))
@@ -74,6 +90,7 @@ class Cells:
 
     def sum(self, masses: Floats, points: Floats, roundings: float) -> arb:
         """Σ mass·|F(point) − level|, for points ≥ 0."""
+        points = np.minimum(points, len(self.errors) - 1)
         cells = points.astype(np.int64)
         inside = points - cells
         values = np.zeros_like(points)
@@ -90,29 +107,28 @@ class BesideExponential:
     def __init__(self, smooth: DelayedMaximum, pairs: Pairs, bits: int, budget: Budget) -> None:
         self.pairs, self.side = pairs, smooth.side
         self.listing = pairs.depths if smooth.side else pairs.heights
-        self.reach = self.listing.heights[-1] + smooth.farthest
-        delays = self.reach / float(log(smooth.ratio)) if smooth.ratio > 1 else 0
-        working = 2 * pairs.bits + math.ceil(3 * (delays + self.reach))  # the recursion cancels
+        self.reach = self.listing.heights[-1] + smooth.farthest + _SPARE_REACH
+        end, cells = smooth.extent(bits)
+        working = 2 * pairs.bits + math.ceil(3 * end + 2 * cells * (smooth.ratio > 1))  # it cancels
         found, _ = epochs(smooth.arm, smooth.discount, working, budget, "epochs")
         with precision(working):
             self.at_zero = 1 / found.down_weak.ball()
             length, law, tilted = _equations(smooth, self.at_zero)
             self.length = float(length)
-            count = math.ceil(self.reach / self.length) + 2
             self.margin = (2 * self.listing.margin + 8 * UNIT * self.reach) / self.length
             if not (length.rel_accuracy_bits() > 64 and self.margin < 1):
-                raise OutOfTime
-            self.tail, self.gain = (
-                Cells(
-                    delay,
-                    delay.knots(self.at_zero, count, budget),
-                    level,
-                    smooth.degree,
-                    self.margin,
-                    budget,
-                )
-                for delay, level in ((law, arb(1)), (tilted, self.at_zero))
-            )
+                raise OutOfTime  # the epochs were cut short
+            most_gain = 2 + arb(self.reach)  # E[e^M; M ≤ t] ≤ 1 + t
+            if smooth.discount < 1:  # and E e^M = Pr(M = 0)/((1 − β)·T+s)
+                stops = ball(1 - smooth.discount) * found.up_strict.ball()
+                most_gain = most_gain.min(self.at_zero / stops)
+
+            def tabulated(delay: Delay, level: arb, ceiling: arb) -> Cells:
+                knots = delay.knots(self.at_zero, math.ceil(end / self.length), budget)
+                return Cells(delay, knots, level, ceiling, smooth.degree, self.margin, budget)
+
+            self.tail = tabulated(law, arb(1), arb(1))
+            self.gain = tabulated(tilted, self.at_zero, most_gain)
 
     def __call__(self, y: Fraction) -> ScaledPulls:
         listing = self.listing

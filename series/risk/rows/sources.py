@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import arb
 
 from keener.exact.laws.lattice import LatticeLaw
-from keener.exact.numbers.balls import ball, precision
+from keener.exact.numbers.balls import ball, log, precision
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import rough_log
 
@@ -29,6 +29,7 @@ from ..renewal import QUICK_SPAN, lattice_atoms
 MOST_ATOMS = MAX_BYTES // 50  # of both arms
 MOST_BITS = 600  # the lightest atoms must stay within the range of doubles
 _MOST_WEIGHTS = 10**6
+_MOST_RATIO = 10**6  # of two rates: E[e^M; M ≤ t] grows by as much within one cell
 
 
 class Size(NamedTuple):
@@ -162,8 +163,8 @@ class DelayedMaximum(NamedTuple):
     @classmethod
     def of(cls, pair: Pair) -> DelayedMaximum | None:
         for side, (arm, discount) in enumerate(pair.sides):
-            if ratio := arm.exponential_ratio:
-                return cls(side, arm, discount, ratio, max(pair.queries.farthest, 8) + 1)
+            if (ratio := arm.exponential_ratio) and ratio < _MOST_RATIO and abs(ratio - 1) > 1e-100:
+                return cls(side, arm, discount, ratio, pair.queries.farthest)
         return None
 
     @property
@@ -171,14 +172,18 @@ class DelayedMaximum(NamedTuple):
         """Of the polynomial on each cell."""
         return 22 + math.ceil(8 * rough_log(self.ratio / self.discount) if self.ratio > 1 else 0)
 
-    def cost(self, bits: int) -> float:
-        """Without a delay, a cell is 1/γ long, and γ is about 1 + √(2(1 − β))/(1 − R)."""
+    def extent(self, bits: int) -> tuple[float, float]:
+        """The t past which the law hardly matters, and about how many cells lead up to it."""
         with precision(64):
-            density = 1 / ball(self.ratio - 1).log1p()
-            if self.ratio < 1:
-                density = 1 + ball(2 - 2 * self.discount).sqrt() / ball(1 - self.ratio)
-        cells = (1.4 * bits + 16 + self.farthest) * min(float(density), 1e30) + 2
-        products = cells * (16 * self.degree + (cells if self.ratio > 1 else 0))
+            length = float(abs(log(self.ratio)))
+        decay = max(1, 0.8 * math.sqrt(1 - self.discount) / length)  # about γ − 1, or else 1
+        end = (0.7 * bits + 8 + self.farthest) / decay
+        return end, end * (1 / length if self.ratio > 1 else 2 * decay) + 2
+
+    def cost(self, bits: int) -> float:
+        _, cells = self.extent(bits)
         if cells * self.degree > MOST_ATOMS / 64:
             return math.inf
-        return products * Price.delay_product * length(bits + int(3 * cells) * (self.ratio > 1))
+        delays = cells if self.ratio > 1 else 0
+        products = cells * (24 * self.degree + delays)
+        return products * Price.delay_product * length(2 * bits + 400 + int(2 * delays))
