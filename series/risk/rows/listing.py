@@ -19,6 +19,7 @@ from .sources import MOST_ATOMS, Line, OnLattice
 
 PART = 2**15  # so many atoms stay in the cache
 UNDERFLOW = 2.0**-960  # more than all that underflow can add to one of our sums
+_NORMAL = 2.0**-900  # beside a larger mass, underflow is far less than one rounding
 _FINE_LATTICE = 2**20  # below this denominator and 2^30 counts, doubles tell heights apart
 
 
@@ -86,7 +87,8 @@ def _of_lattice(source: OnLattice, bits: int, budget: Budget) -> Listing:
     law = source.law
     masses, whole = lattice_masses(law, source.discount, source.atoms(bits), budget)
     heights = (np.arange(len(masses)) * to_float(law.spacing())).astype(np.float64)
-    least = [mass.lower().max(0) for mass in masses[: np.searchsorted(heights, 1000)]]
+    within_range = masses[: np.searchsorted(heights, 1000)]
+    least = [mass.lower() if mass > _NORMAL else arb(0) for mass in within_range]
     omitted = error_term(whole - total(least)).abs_upper()
     heights = heights[: len(least)]
     margin = 3 * UNIT * heights[-1]
@@ -126,6 +128,8 @@ def _of_line(line: Line, bits: int, budget: Budget) -> Listing:
         dropped += row.size - (beyond - low)
         row, start = row[low:beyond], start + fallen + low
     masses = masses[:filled]
+    if not masses.min() > _NORMAL:
+        raise ArithmeticError("a mass is outside the range of its rounding analysis")
 
     # A step multiplies by a rounded weight, and adds at most as many terms as there are weights.
     roundings = len(starts) * (len(kernel) + 3)

@@ -65,6 +65,7 @@ class Pairs:
                 for sign, mass in self._by_value(i, j, y):
                     close[sign] += mass
         # A close pair adds eᵛ times its mass to the integral below the cut.
+        # Unobservable: the bound on the rounding of that mass is larger.
         near_odds = (log(y) + within(arb(error_term(2 * reach)))).exp()
         above, below = above + close[1], below + near_odds * close[-1]
         return PairSums(above, close[0], close[None], below, near_odds)
