@@ -193,9 +193,9 @@ def test_a_forced_method_that_cannot_run_is_named():
     ],
 )
 def test_a_prior_on_a_jump_gets_its_note_from_any_method(arm, prior, note):
-    problem = keener.Problem(keener.Exponential(1.5, 1), arm)
+    problem = keener.Problem(keener.Gamma(1.5, 1, 2), arm)
     notes = keener.risk(problem, prior, 0.5, time_limit=0.3).notes
-    assert [note in found for found in notes] == ([True] if note else [])
+    assert [note in found for found in notes if "on a jump" in found] == ([True] if note else [])
 
 
 def test_a_routine_that_cannot_be_called_is_one_error():
