@@ -132,6 +132,8 @@ def tails():
         (StepLaw.gamma(20 * ONE, 20 * ONE) - StepLaw.gamma(3 * ONE, 2 * ONE), 5),
         (service - StepLaw.gamma(ONE, 9 * ONE / 10), 10),
         (service - StepLaw.gamma(ONE, 99 * ONE / 100), 1000),
+        (StepLaw.geometric(ONE / 20) - StepLaw.gamma(ONE, ONE / 25), 100),
+        (StepLaw.listed({1234 * ONE: ONE / 4, 301 * ONE: ONE / 4, -1000 * ONE: ONE / 2}), 9000),
         (StepLaw.normal(-ONE / 2, ONE), 2),
         (StepLaw.normal(-ONE / 50, ONE), 20),
     ]

@@ -1,5 +1,6 @@
 """The ladder heights and the maximum of any walk."""
 
+import functools
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -20,8 +21,16 @@ from keener.series.control.budget import Budget
 from keener.series.control.scheduler import OPTIONAL, REQUIRED, Schedule
 from keener.series.laws.law import StepLaw
 from keener.series.laws.mixture import without_idle_steps
-from keener.series.maximum.tail import percentiles, tail
-from keener.series.maximum.values import KEYS, WalkValues, maximum_and_heights, undefined_keys
+from keener.series.maximum.tail import Answers, percentiles, tail
+from keener.series.maximum.tail.erlang import without_arrivals
+from keener.series.maximum.values import (
+    FEW_SECONDS,
+    KEYS,
+    WalkValues,
+    maximum_and_heights,
+    suits_the_product,
+    undefined_keys,
+)
 
 Numbers: TypeAlias = Number | Iterable[Number]
 
@@ -108,24 +117,29 @@ def _ask(
             "Laws with factors that sum to 1 are all drawn, and added. For one of them at random, "
             "write mix(law: mass, law: mass)."
         )
+    is_wide = functools.cache(lambda: suits_the_product(law))
     latest: WalkValues | None = None
+    latest_bits = 0
+    parts: list[Answers] = []
 
     def constants(bits: int, budget: Budget) -> WalkValues:
-        """Beside what was asked for they run once, and their shortfall stops nothing."""
+        """Beside what was asked for they get no further bits, and their shortfall stops nothing."""
         if not asked:
             return maximum_and_heights(law, bits, budget, others, arm)
         if not others:
             return WalkValues({}, {}, [], None)
-        if latest is not None:
+        if latest is not None and bits >= latest_bits:
             return latest
-        share = Schedule(budget, others=OPTIONAL, asked=REQUIRED).time_for("others")
+        part = REQUIRED if is_wide() else OPTIONAL
+        share = Schedule(budget, others=part, asked=REQUIRED).time_for("others")
         found = maximum_and_heights(law, bits + _OPTIONAL_BITS, share, others, arm)
         return found._replace(work=[entry.optional() for entry in found.work])
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
-        nonlocal latest
+        nonlocal latest, latest_bits
         latest = found = constants(bits, budget)
-        parts = []
+        latest_bits = bits
+        parts.clear()
         schedule = Schedule(budget, tail=REQUIRED, rest=REQUIRED if stated.percentile else None)
         if stated.tail_at:
             parts.append(tail(law, stated.tail_at, bits, schedule.time_for("tail")))
@@ -133,14 +147,27 @@ def _ask(
             parts.append(percentiles(law, stated.percentile, bits, budget))
         values = dict(zip(asked, (value for part in parts for value in part.values), strict=True))
         work = [*(entry for part in parts for entry in part.work), *found.work]
-        wide = [f"Some values are wide: {found.obstacle}."] if found.obstacle else []
+        causes = dict.fromkeys(filter(None, [obstacle(), found.obstacle]))
+        wide = [f"Some values are wide: {cause}." for cause in causes]
         return [Report(values | found.values, inputs, work, notes + wide)]
 
     def obstacle() -> str | None:
-        """It is that of the constants, and says nothing of a tail or a percentile."""
-        return None if asked or latest is None else latest.obstacle
+        """That of the values to which the digits apply."""
+        found = parts if asked or latest is None else [latest]
+        return next((part.obstacle for part in found if part.obstacle), None)
 
-    return Question(evaluate, asked or others, undefined=undefined, obstacle=obstacle)
+    def is_worth_waiting() -> bool:
+        """For a wide lattice, and for a queue whose tail needs only seconds."""
+        needs = sum(entry.needs or 0 for part in parts for entry in part.work)
+        return is_wide() or (without_arrivals(law) is not None and 0 < needs < FEW_SECONDS)
+
+    return Question(
+        evaluate,
+        asked or others,
+        undefined=undefined,
+        obstacle=obstacle,
+        is_worth_waiting=is_worth_waiting,
+    )
 
 
 def _narrowed(stated: StatedWalk, output: str) -> StatedWalk:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
-from keener.results.goal import Goal
+from keener.results.goal import DEFAULT_TIME_LIMIT, Goal
 from keener.results.report import Report
 from keener.series.control.budget import Budget
 from keener.series.control.scheduler import refined
@@ -15,6 +15,8 @@ from keener.series.control.scheduler import refined
 Evaluate: TypeAlias = Callable[[int, Budget], list[Report]]
 
 _ROUNDS_FOR_WANTED = 3
+_LEAST_DIGITS = 8
+_PATIENCE = 30  # times the quick time limit
 
 
 class OutOfReach(TimeoutError, ArithmeticError):
@@ -35,6 +37,7 @@ class Question(NamedTuple):
     `undefined` says why a value that other cases have is absent from this one's reports.
     `prepare` runs once before an answer, for work that more bits do not improve.
     After a run that fell short, `obstacle()` may say what in the problem makes it hard.
+    If it `is_worth_waiting()`, eight digits of each value may pass the quick time limit.
     """
 
     evaluate: Evaluate
@@ -43,6 +46,7 @@ class Question(NamedTuple):
     undefined: Mapping[str, str] = MappingProxyType({})
     prepare: Callable[[Budget], None] = lambda budget: None
     obstacle: Callable[[], str | None] = lambda: None
+    is_worth_waiting: Callable[[], bool] = lambda: False
 
     def only(self, *names: str) -> "Question":
         return self._replace(required=names, wanted=tuple)
@@ -74,12 +78,28 @@ def attempt(question: Question, goal: Goal) -> tuple[list[Report], OutOfReach | 
     question.prepare(Budget(goal.seconds_to_prepare))
     budget = Budget(goal.seconds)
     reports = _refine_each(question.evaluate, missing_bits, goal.bits, budget)
+    if not goal.binding:
+        reports = _with_least_digits(question, goal, reports)
     for report in reports if goal.binding else ():
         for name in question.required:
             if goal.missing_bits(report[name]):
                 reason = cause(question, report, goal.seconds, budget)
                 return reports, OutOfReach(_shortfall(report, name, goal, reason), report, name)
     return reports, None
+
+
+def _with_least_digits(question: Question, goal: Goal, reports: list[Report]) -> list[Report]:
+    """A time limit that the user set has been spent already."""
+    least = replace(goal, digits=_LEAST_DIGITS)
+    seconds = goal.seconds_for_each(_PATIENCE) - goal.seconds
+
+    def missing_bits(found: list[Report]) -> int:
+        return max(least.missing_bits(report[name]) for report in found for name in report)
+
+    if not (seconds > 0 and question.is_worth_waiting() and missing_bits(reports)):
+        return reports
+    again = _refine_each(question.evaluate, missing_bits, least.bits, Budget(seconds))
+    return list(map(_narrowest, reports, again))
 
 
 def refine(
@@ -92,7 +112,10 @@ def refine(
 
 def cause(question: Question, report: Report, seconds: float, budget: Budget) -> str:
     """Why refining stopped short, under a time limit of `seconds` of which `budget` is left."""
-    return "; ".join(filter(None, [_limit_met(report, seconds, budget), question.obstacle()]))
+    obstacle = question.obstacle()
+    if obstacle and (report.needs or 0) > DEFAULT_TIME_LIMIT:  # more time would hardly help
+        return obstacle
+    return "; ".join(filter(None, [_limit_met(report, seconds, budget), obstacle]))
 
 
 def _limit_met(report: Report, seconds: float, budget: Budget) -> str:

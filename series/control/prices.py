@@ -41,13 +41,21 @@ class Price:
     contour_node_term = 4.6e-06
     contour_node_kernel = 2.7e-06
     subtracted_term = 3.4e-05
+    # product: a point of the circle, and a value of the lattice in one of Newton's steps
+    factor_node = 8e-08
+    factor_value = 1e-06
+    factor_value_bit = 8e-09
+    # the tail from those factors: a bit of a coefficient in a product
+    overshoot_bit = 2.2e-08
     # the tail on a lattice: a node of the circle, a kernel at a node, and a ladder height
     circle_node = 1.2e-05
     kernel_value = 1.5e-06
     ladder_height = 0.0002
     # the tail: a product in the exponential of the phases' matrix, or in Erlang's formula
     matrix_product = 4e-06
-    erlang_product = 6e-07
+    erlang_product = 1.6e-07
+    # a term of that formula, in its set-up
+    erlang_term = 6e-06
     # the tail's trapezoid sums: two kinds of node, and a node's share in the sum for one point
     trapezoid_inner_node = 3.5e-05
     trapezoid_outer_node = 5e-05

@@ -13,6 +13,7 @@ from ..control.budget import Budget, OutOfTime
 from ..control.method import Work, meeting_hypotheses
 from ..control.scheduler import FIRST_DIGIT, MAIN, REQUIRED, Choice, Run, Schedule, choose
 from ..factor.lundberg import Saddle, lundberg
+from ..factor.product import FactorProduct, is_wide
 from ..factor.wiener_hopf import FactorCones, FactorContour, FactorRoots, LadderFactor
 from ..laws.law import StepLaw
 from ..laws.piece import CountStep
@@ -39,6 +40,8 @@ _OF_RISING = {"max_mean", "max_variance", *(f"up_moment_{k}" for k in ORDERS)}
 _SPARE_BITS = 64
 _LEAST_SECONDS = 0.05  # for the simple bounds, however late it is
 _QUICK_SECONDS = 0.1  # a method of the whole factor that is so quick needs no help
+_EIGHT_DIGITS = 28  # bits
+FEW_SECONDS = 10  # a user who asks for no digits will wait so long for eight
 _LARGE_MEAN = 10  # of a geometric count, or for each success; its ring is then thin
 _MANY_BITS = 200  # that a rare rise or a weak drift adds to those asked for
 _MANY_RADIANS = 500  # a path on which φ turns so far takes seconds
@@ -100,6 +103,15 @@ def maximum_and_heights(
     for key, name in names.items():
         known[key] = _in_units(found.values[name], length, _DIMENSIONS[key])
     return found._replace(values={key: known[key] for key in keys}, undefined=undefined)
+
+
+def suits_the_product(law: StepLaw) -> bool:
+    """Whether the lattice is wide, and yet eight digits of every value take only seconds."""
+    if not (law.span and law.drift and law.rises and law.falls and is_wide(law)):
+        return False
+    contour = FactorContour(law.scaled(-law.drift / law.span), Budget(math.inf))
+    methods = meeting_hypotheses([FactorProduct], contour)
+    return any(method.cost(_EIGHT_DIGITS) < FEW_SECONDS for method in methods)
 
 
 def _mirror(key: str) -> str:
@@ -174,7 +186,7 @@ def _choose(
         return Choice([])
     if _rises_too_rarely(method):  # the crude factor gives all that can be written
         return Choice([], math.inf if keys & _OF_RISING else None)
-    whole = [*meeting_hypotheses([FactorRoots, FactorCones], method), method]
+    whole = [*meeting_hypotheses([FactorRoots, FactorCones, FactorProduct], method), method]
     if min(candidate.cost(bits) for candidate in whole) < _QUICK_SECONDS:
         return choose(whole, bits, budget)
     constants = list(by_half_series(method, arm))
@@ -211,6 +223,11 @@ def _obstacle_to_cones(method: FactorContour, step: CountStep) -> str | None:
     return "the drift is very weak" if 3 * method.octaves > _MANY_BITS else None
 
 
+def lattice_obstacle(law: StepLaw) -> str:
+    spread = "the steps spread over many multiples of their common divisor"
+    return f"{spread}, or drift very little" if law.drift else f"{spread}, and have no drift"
+
+
 def _obstacle(method: FactorContour, bits: int) -> str | None:
     if _rises_too_rarely(method):
         return "the chance that the walk ever crosses 0 against its drift is too small to write"
@@ -220,7 +237,7 @@ def _obstacle(method: FactorContour, bits: int) -> str | None:
     end = method.choose_end(bits)
     is_long = path.radians(bits, end) > _MANY_RADIANS
     if path.periodic:
-        return "the steps spread over many multiples of their common divisor" if is_long else None
+        return lattice_obstacle(method.law) if is_long else None
     if not method.law.has_density:
         return "the steps have neither a lattice nor a density"
     if path.oscillates and (is_long or end is None):

@@ -129,10 +129,12 @@ def test_the_zeros_against_the_contour(law, bits, monkeypatch):
     assert_holds(values(law, bits), {k: v for k, v in truth.items() if v.upper < math.inf}, bits)
 
 
-@pytest.mark.parametrize("method", ["blocks", "roots"])
+@pytest.mark.parametrize("method", ["blocks", "product", "roots"])
 def test_a_nearly_periodic_lattice(method, monkeypatch):
-    if method == "roots":
+    if method != "blocks":
         monkeypatch.setattr(StepLaw, "as_count", lambda self: None)
+    if method != "product":
+        monkeypatch.setattr("keener.series.factor.product.is_wide", lambda law: False)
     found = maximum_and_heights(atoms({100: HALF, -101: HALF}), 90, Budget(60))
     assert found.work[0].method == method
     assert_near(found.values["max_mean"], "10052.1502982")
@@ -277,7 +279,7 @@ def test_cramers_constant_next_to_other_poles(rise, tail):
 @pytest.mark.parametrize(
     ("law", "mean", "cause"),
     [
-        (atoms({"1.001": HALF, -2: "0.4999999999", -3: "1e-10"}), "1.621994", "common divisor"),
+        (atoms({"1.0000001": HALF, -2: "0.4999999999", -3: "1e-10"}), "1.618034", "divisor"),
         (atoms({1: HALF, -2: HALF}) + normal(0, "1e-12"), "1.618034", "smooth them too little"),
         (poisson(HALF) + exp(4) - constant(1), "0.867909", "smooth them too little"),
     ],

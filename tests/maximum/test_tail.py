@@ -16,6 +16,7 @@ from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Inapplicable, meeting_hypotheses
 from keener.series.factor.lundberg import lundberg
 from keener.series.laws.law import StepLaw
+from keener.series.laws.mixture import mixture
 from keener.series.maximum.tail import Answers, percentiles, tail, trapezoid
 from keener.series.maximum.tail.cramer import CramerResidue, far_line, line_integral
 from keener.series.maximum.tail.erlang import ErlangFormula
@@ -53,14 +54,14 @@ def ample():
 
 
 def above(law, x, bits=60):
-    (value,), (work,) = tail(law, [F(x)], bits, ample())
+    (value,), (work,), _ = tail(law, [F(x)], bits, ample())
     assert work.needs is None
     assert value.width <= value.lower / 2 ** (bits - 1)
     return value
 
 
 def percentile(law, level, bits=60):
-    (value,), _ = percentiles(law, [F(level)], bits, ample())
+    (value,), *_ = percentiles(law, [F(level)], bits, ample())
     return value
 
 
@@ -125,7 +126,7 @@ def test_a_maximum_that_is_zero_or_infinite(law, tails, median):
 def test_the_mm1_queue(load):
     law = exp(1) - exp(load)
     points = [F(-1), F(0), F(1, 1000), F(7), F(30000)]
-    (certain, *values), _ = tail(law, points, 100, ample())
+    (certain, *values), *_ = tail(law, points, 100, ample())
     assert certain == 1
     assert overlap(values, [mm1_tail(load, x) for x in points[1:]])
     assert min(value.digits for value in values) >= 29
@@ -157,7 +158,7 @@ def test_gerbers_ruin_probability():
 def test_far_points():
     assert F(1, 2**100_001) in above(SIMPLE, 100_000)
     assert F(1, 2**4) in above(SIMPLE.scaled(F(1, 10)), "0.3")
-    (close, far), (work,) = tail(SIMPLE, [F(3), F(10**400)], 60, ample())
+    (close, far), (work,), _ = tail(SIMPLE, [F(3), F(10**400)], 60, ample())
     assert close.digits >= 17
     assert far.upper < F(1, 10**50_000)
     assert work.needs == math.inf
@@ -187,7 +188,7 @@ def test_leaps_past_the_table_agree_with_a_long_table(rise):
 def test_a_nearly_periodic_walk_solves_lindleys_equation_far_out():
     law = lattice({100: "1/2", -101: "1/2"})
     points = [F(n + step) for n in (10, 300_000) for step in (0, -100, 101)]
-    values, _ = tail(law, points, 200, ample())
+    values, *_ = tail(law, points, 200, ample())
     for here, below, beyond in (values[:3], values[3:]):
         assert here.overlaps((below + beyond) / 2)
         assert here.digits >= 59
@@ -254,7 +255,7 @@ def test_a_lattice_tail_solves_lindleys_equation(seed):
     draw = random.Random(seed)
     masses = {draw.randint(1, 2): F(1, 5), 3: F(1, 10), 0: F(1, 5), -draw.randint(2, 7): F(1, 2)}
     points = range(-3, 20)
-    values, _ = tail(lattice(masses), list(map(F, points)), 50, ample())
+    values, *_ = tail(lattice(masses), list(map(F, points)), 50, ample())
     tails = dict(zip(points, values, strict=True))
     for n in range(12):
         assert tails[n].overlaps(sum(tails[n - step] * mass for step, mass in masses.items()))
@@ -328,6 +329,39 @@ def test_the_trapezoid_sums_agree_with_erlangs_formula(load, x, bits):
     assert overlap(by_method(TrapezoidSums, law, points, bits), exact)
 
 
+@pytest.mark.parametrize(
+    "law",
+    [
+        lattice({1: "1/2", 3: "1/2"}) - exp("0.4"),
+        lattice({0: "0.5", "1.25": "0.3", 4: "0.2"}) - exp("1/2"),
+        StepLaw.poisson(F(1)).scaled(F(1, 2)) - exp("3/2"),
+        StepLaw.binomial(4, F(3, 4)) + number("1/3") - exp("1/5"),
+        mixture([(StepLaw.geometric(F(1, 2)), F(1, 3)), (number("1/2"), F(2, 3))]) - exp("0.7"),
+    ],
+)
+def test_erlangs_formula_for_any_lattice_agrees_with_the_trapezoid_sums(law):
+    points = [F(1, 3), F(3), F(4)]
+    exact = by_method(ErlangFormula, law, points, 100)
+    assert overlap(by_method(TrapezoidSums, law, points, 7), exact)
+    assert overlap(by_method(ErlangFormula, law, points, 1), exact)
+
+
+@pytest.mark.parametrize("rows", [2, 5, 9])
+def test_few_rows_of_erlangs_formula_still_enclose_the_tail(rows, monkeypatch):
+    law = StepLaw.geometric(F(1, 2)).scaled(F(1, 100)) - exp(1)
+    exact = above(law, "1/2", 20)
+    monkeypatch.setattr(ErlangFormula, "_most_rows", lambda *_: rows)
+    with precision(100):
+        found = ErlangFormula(problem_of(law, "1/2", "1/2")).run(30, ample()).at(F(1, 2))
+    assert exact.overlaps(found)
+    assert found.rad() < 2**-rows
+
+
+def test_a_tail_out_of_reach_names_its_cause_and_not_the_time():
+    with pytest.raises(keener.OutOfReach, match="out of reach: the density of the steps has"):
+        keener.walk("gamma(1/2, 1/2) - gamma(1/2, 2/5)", above=1, digits=8, time_limit=0.3)
+
+
 @pytest.mark.parametrize("error", ["inner_step", "inner_cut", "outer_step", "outer_cut"])
 def test_each_error_of_the_trapezoid_sums_is_needed(error, monkeypatch):
     """On a grid where that error is the largest, the sums hold with it and miss without it."""
@@ -392,7 +426,7 @@ def test_the_bound_on_a_line_holds_its_slowly_falling_end():
 def test_the_md1_queue_in_heavy_traffic():
     """Far out the tail is C·e^(−γx), where λ(e^γ − 1) = γ and C = (1 − λ)/(λe^γ − 1)."""
     law = number(1) - exp("0.9999")
-    (close, far), (work,) = tail(law, [F(1, 2), F(10**6)], 84, ample())
+    (close, far), (work,), _ = tail(law, [F(1, 2), F(10**6)], 84, ample())
     with precision(300):
         load = arb("0.9999")
         root = -(-load * (-load).exp()).lambertw(-1) - load
@@ -452,11 +486,11 @@ def test_the_simple_bounds_hold_and_are_close_at_a_high_load(law):
 
 def test_with_no_time_the_simple_bounds_remain():
     law = StepLaw.uniform(F(0), F("1.8")) - StepLaw.uniform(F(0), F(2))
-    (value,), (work,) = tail(law, [F(1)], 200, Budget(0))
+    (value,), (work,), _ = tail(law, [F(1)], 200, Budget(0))
     assert F("0.6251456") in value
     assert value in Interval(F(1, 3), F(3, 4))
     assert work.needs is not None
-    (median,), (work,) = percentiles(law, [F(1, 2)], 200, Budget(0))
+    (median,), (work,), _ = percentiles(law, [F(1, 2)], 200, Budget(0))
     assert median.overlaps(percentile(law, "1/2", 8))
     assert median.width < 2
     assert work.needs is not None
@@ -465,7 +499,7 @@ def test_with_no_time_the_simple_bounds_remain():
 @pytest.mark.parametrize("load", ["0.6", "0.9999"])
 def test_the_percentiles_of_the_mm1_queue(load):
     levels = [F("0.401"), F("0.99"), 1 - F(1, 10**40)]
-    values, (work,) = percentiles(exp(1) - exp(load), levels, 100, ample())
+    values, (work,), _ = percentiles(exp(1) - exp(load), levels, 100, ample())
     with precision(200):
         exact = [ball(F(load) / (1 - level)).log() / ball(1 - F(load)) for level in levels]
         assert overlap(values, exact)
@@ -482,10 +516,10 @@ def test_a_percentile_within_the_atom_is_exactly_zero():
 
 def test_percentiles_on_a_lattice():
     levels = [F("0.51"), F("0.99"), F(7, 8) + F(1, 10**20), F(7, 8) - F(1, 10**20)]
-    values, (work,) = percentiles(SIMPLE.scaled(F(1, 10)), levels, 50, ample())
+    values, (work,), _ = percentiles(SIMPLE.scaled(F(1, 10)), levels, 50, ample())
     assert values == [F(1, 10), F(6, 10), F(3, 10), F(2, 10)]
     assert work.needs is None
-    (tie,), (work,) = percentiles(SIMPLE, [F(7, 8)], 50, ample())
+    (tie,), (work,), _ = percentiles(SIMPLE, [F(7, 8)], 50, ample())
     assert (tie.lower, tie.upper, work.needs) == (2, 3, math.inf)
 
 

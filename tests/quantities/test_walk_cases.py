@@ -239,6 +239,6 @@ def test_the_command_draws_the_tail_if_there_is_one(run):
 
 def test_the_work_names_the_method_that_gave_the_chance_of_zero():
     """The contour cannot follow so wide a lattice, and gives only a few digits of the cumulants."""
-    report = keener.walk("lattice(1.2345:0.2 0.301:0.2 -1:0.6)", time_limit=3)
+    report = keener.walk("lattice(1.234567:0.2 0.301:0.2 -1:0.6)", time_limit=3)
     assert report.work[0].method in ("sandwich", "types")
     assert report.max_zero.digits >= 5

@@ -1,4 +1,4 @@
-"""Three ways to the masses aⱼ = Σ P(Sₙ = j)/n of a lattice walk; see docs/methods/tail.md."""
+"""Four ways to the ladder heights of a lattice walk; see docs/methods/tail.md."""
 
 import math
 from abc import abstractmethod
@@ -8,18 +8,21 @@ from flint import acb, arb
 
 from keener.exact.laws.wiener_hopf import inner_and_outer, split_roots
 from keener.exact.numbers.balls import error_term, floor, inverse_expm1, precision, total, up_to
+from keener.exact.numbers.locks import IMPORTING
 
 from ...control.budget import MAX_BYTES, Budget, ball_bytes, strides
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
 from ...factor.lundberg import lundberg
 from ...factor.polynomial import characteristic, polynomial_cost
+from ...factor.product import Factoring
 from ...factor.wiener_hopf import FactorContour
 from .problem import TailCurve, TailMethod, TailProblem
 from .renewal import LadderMasses, RenewalTable, longest_table
 
 _FURTHER_TILTS = range(-12, 4)  # the θ of Chernoff's bound are powers of 2
 _LEAP = 16  # a leap to one far point costs about as much as a table of so many times J values
+_SPARE_BITS = 6
 _HIGHEST_DEGREE = 5000
 _MOST_VALUES = 100  # of all pieces together; more may be slow to multiply out
 
@@ -197,3 +200,53 @@ class RootMasses(LatticeMethod):
             budget.check()
             first.append(total((root**-j).real for root in outer) / j)
         return LadderMasses(-total(abs(1 - 1 / root).log() for root in outer), first)
+
+
+class ProductHeights(TailMethod):
+    """The ladder heights of factors that an exact product proves. It suits a wide lattice."""
+
+    name = "product"
+    library = "numpy"
+
+    def __init__(self, problem: TailProblem) -> None:
+        super().__init__(problem)
+        self.factoring = Factoring(problem.law, problem.saddle)
+        self.long_steps = LongSteps(problem)
+
+    def reach(self, bits: int) -> int:
+        """J, the number of ladder heights."""
+        enough = self.long_steps.reach(bits + int(self.problem.farthest).bit_length() + 3)
+        return max(1, math.ceil(min(enough, 10**30)))
+
+    def point(self, bits: int) -> int:
+        """Each of J masses is rounded at each height on the way, and a block's tail falls."""
+        reach = self.reach(bits)
+        roundings = reach + int(self.problem.farthest)
+        return bits + roundings.bit_length() + self.problem.fall_bits(reach) + _SPARE_BITS
+
+    def working_bits(self, bits: int) -> int:
+        return self.factoring.point(self.point(bits)) + self.problem.saddle.guard + 40
+
+    def cost(self, bits: int) -> float:
+        point = self.point(bits)
+        first_block = self._cost_of_products(4 + self._products_of_a_leap(bits), bits)
+        return self.factoring.cost(point) + first_block + self.cost_afterwards(bits)
+
+    def cost_afterwards(self, bits: int) -> float:
+        blocks = size(int(self.problem.farthest - self.problem.nearest) // self.reach(bits))
+        leaps = (self.problem.evaluations - 1) * self._products_of_a_leap(bits)
+        return self._cost_of_products(min(2 * blocks, leaps), bits)
+
+    def _products_of_a_leap(self, bits: int) -> int:
+        return 3 * (int(self.problem.farthest) // self.reach(bits)).bit_length()
+
+    def _cost_of_products(self, count: float, bits: int) -> float:
+        return count * self.reach(bits) * size(self.point(bits)) * Price.overshoot_bit
+
+    def _run(self, bits: int, budget: Budget) -> TailCurve:
+        with IMPORTING:
+            from .wide import OvershootBlocks
+        point = self.point(bits)
+        root = lundberg(self.problem.law, self.problem.saddle, budget)
+        factors = self.factoring.factors(point, budget)
+        return OvershootBlocks(self.problem, factors, root, self.reach(bits), point, budget)

@@ -15,12 +15,14 @@ from ...control.budget import Budget, OutOfTime
 from ...control.method import Work, meeting_hypotheses
 from ...control.scheduler import MAIN, REQUIRED, ROUGH, Run, Schedule, choose
 from ...factor.lundberg import lundberg, saddle
+from ...factor.product import is_wide
 from ...factor.wiener_hopf import FactorContour
 from ...laws.law import StepLaw
 from ..halves import by_half_series
+from ..values import lattice_obstacle
 from .cramer import CramerResidue, far_line
 from .erlang import ErlangFormula, chance_of_zero
-from .lattice import CircleMasses, ContourMasses, RootMasses
+from .lattice import CircleMasses, ContourMasses, ProductHeights, RootMasses
 from .phases import RisingPhases
 from .problem import TailCurve, TailMethod, TailProblem
 from .trapezoid import TrapezoidSums
@@ -30,6 +32,7 @@ TAIL_METHODS: tuple[type[TailMethod], ...] = (
     CircleMasses,
     ContourMasses,
     RootMasses,
+    ProductHeights,
     RisingPhases,
     TrapezoidSums,
 )
@@ -66,6 +69,7 @@ class FiniteMaximum:
         self.above_zero = UNIT & Interval(Fraction(0), least_phi.upper)  # as G ≤ L(c)
         self.run: Run[TailCurve] | None = None
         self.served = Interval.of(0)  # the points that the run was for
+        self.obstacle: str | None = None  # why the last set-up fell short
         self.far_run: Run[TailCurve] | None = None  # it serves all points
         self.refine_zero(_ROUGH_BITS, Schedule(budget, zero=ROUGH, tail=MAIN).time_for("zero"))
 
@@ -75,7 +79,8 @@ class FiniteMaximum:
             self.above_zero &= 1 - chance
             return Work("tail", "exact")
         contour = FactorContour(self.law, Budget(math.inf), order=0)
-        choice = choose(itertools.chain([contour], by_half_series(contour)), bits, budget)
+        direct = [] if is_wide(self.law) else [contour]  # it is slow there
+        choice = choose(itertools.chain(direct, by_half_series(contour)), bits, budget)
         for run in choice.runs:
             with precision(run.bits + self.bits):
                 self.above_zero &= Interval.of(-(-run.result.upper[0]).expm1())
@@ -105,7 +110,9 @@ class FiniteMaximum:
     def refine(self, points: Interval, evaluations: int, bits: int, budget: Budget) -> Work:
         """Set up for so many evaluations among these points."""
         problem = self.problem(points, evaluations)
-        runs, needs, stand_in = choose(meeting_hypotheses(TAIL_METHODS, problem), bits, budget)
+        methods = list(meeting_hypotheses(TAIL_METHODS, problem))
+        runs, needs, stand_in = choose(methods, bits, budget)
+        self.obstacle = None if needs is None else _obstacle(self.law, methods)
         if runs:
             self.run = runs[-1]
             self.served = points
@@ -155,6 +162,19 @@ class FiniteMaximum:
         if self.law.span:
             return Interval(Fraction(math.ceil(lower)), Fraction(math.ceil(by_lundberg.upper)))
         return Interval(lower, by_lundberg.upper)
+
+
+def _obstacle(law: StepLaw, methods: list[TailMethod]) -> str | None:
+    """What in the law's form keeps the digits few."""
+    if law.span:
+        return lattice_obstacle(law) if is_wide(law) else None
+    if any(isinstance(method, ErlangFormula | RisingPhases) for method in methods):
+        return None  # with time these give any precision
+    if any(piece.span for piece in law.random_pieces):
+        return "the continuous pieces smooth the discrete ones too little"
+    if any(piece.has_normal_part for piece in law.pieces):
+        return None
+    return "the density of the steps has corners or poles, which slow the tail near 0"
 
 
 def overshoot_allowance(law: StepLaw, root: arb) -> End:

@@ -32,6 +32,7 @@ Improve: TypeAlias = Callable[[int], tuple[Work, list[Interval]]]
 class Answers(NamedTuple):
     values: list[Interval]
     work: list[Work]
+    obstacle: str | None = None  # what in the law's form kept the bits out of reach
 
 
 def tail(law: StepLaw, points: Sequence[Fraction], bits: int, budget: Budget) -> Answers:
@@ -46,7 +47,8 @@ def tail(law: StepLaw, points: Sequence[Fraction], bits: int, budget: Budget) ->
         return Answers(values, [Work("tail", "bounds", needs=math.inf)])
     places = {x: _place(law, x) for x in points if x >= 0}
     found, work = _tails(maximum, set(places.values()), bits, budget)
-    return Answers([found[places[x]] if x >= 0 else Interval.of(1) for x in points], [work])
+    values = [found[places[x]] if x >= 0 else Interval.of(1) for x in points]
+    return Answers(values, [work], maximum.obstacle if work.needs else None)
 
 
 def percentiles(
@@ -67,7 +69,9 @@ def percentiles(
     with precision(bits + 64):
         unit = law.unit() * (law.span or 1)
     values = [found[1 - p] * unit for p in probabilities]
-    return Answers(values, [replace(work, quantity="percentile")])
+    return Answers(
+        values, [replace(work, quantity="percentile")], maximum.obstacle if work.needs else None
+    )
 
 
 def _place(law: StepLaw, x: Fraction) -> Fraction:
@@ -100,7 +104,7 @@ def _tails(
 
     def improve(accuracy: int) -> tuple[Work, list[Interval]]:
         for refine in (maximum.refine_far, maximum.refine):
-            if wide := [x for x in others if _missing_bits(found[x], bits)]:
+            if wide := sorted(x for x in others if _missing_bits(found[x], bits)):
                 work = refine(Interval(min(wide), max(wide)), len(wide), accuracy, budget)
                 for x in wide:
                     found[x] &= maximum.tail(x)
