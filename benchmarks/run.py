@@ -1,4 +1,4 @@
-"""The tables of docs/benchmarks.md:  python benchmarks/run.py [SECTION...]
+"""The tables of docs/developing/benchmarks.md:  python benchmarks/run.py [SECTION...]
 
 Every figure is the processor time of a whole process, start-up included, on Linux.
 The peers need the extra `bench`, and PARI/GP's `gp`.

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
-from keener.exact.numbers.errors import InputError, missing_package
+from keener.exact.numbers.errors import InputError, optional_package
 from keener.exact.numbers.locks import make_forks_wait_for_imports
 
 Job = TypeVar("Job")
@@ -86,20 +86,17 @@ def every_core(workers: int | None) -> Iterator[Executor | None]:
 @contextlib.contextmanager
 def dask_cluster(address: str) -> Iterator[Executor]:
     """The workers of the Dask scheduler at `address`, which must have keener installed."""
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise missing_package("distributed", "--dask") from None
+    distributed = optional_package("distributed", "--dask")
     with contextlib.ExitStack() as stack:
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable()  # Dask logs a traceback for each fault that it also raises
         try:
-            client = stack.enter_context(Client(address, timeout=_DASK_PATIENCE))
+            client = stack.enter_context(distributed.Client(address, timeout=_DASK_PATIENCE))
         except (OSError, ValueError) as error:
             raise InputError(f"--dask: {error}") from None
         try:
             yield client.get_executor(pure=False)
-        except KilledWorker:
+        except distributed.KilledWorker:
             raise BrokenExecutor("every Dask worker that took one of the rows died") from None
         except Exception as error:
             if isinstance(error, CancelledError) or client.status != "running":

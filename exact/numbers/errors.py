@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from typing import Any
 
+from .locks import imported
 from .rationals import text
 
 
@@ -21,9 +23,15 @@ def located(place: str) -> Iterator[None]:
         raise InputError(f"{place}{error}") from None
 
 
-def missing_package(name: str, purpose: str) -> InputError:
-    """It names this Python, since a bare `pip` may belong to another."""
-    return InputError(f"{purpose} needs {name}: {sys.executable} -m pip install {name}")
+def optional_package(module: str, purpose: str) -> Any:
+    """Import it. The error names this Python, since a bare `pip` may belong to another."""
+    try:
+        return imported(module)
+    except ImportError:
+        name = module.partition(".")[0]
+        raise InputError(
+            f"{purpose} needs {name}: {sys.executable} -m pip install {name}"
+        ) from None
 
 
 def quoted(value: object) -> str:

@@ -27,14 +27,20 @@ def check(
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Judgement:
-    """Judge each column that is named after a quantity: is |value − truth| ≤ rtol·|truth| + atol?
+    """Return a `Judgement` of each column of the `cases` that is named after a quantity.
 
-    The columns `lower` and `upper`, beside `quantity`, must hold the truth between them. Where
-    there is no other column of values, they must be within tolerance too. The `value` of a table
-    with decimals is such a column.
+    The cases are a CSV file, a DataFrame or a list of mappings. A value is within the tolerance if
+    it is off by at most `atol` plus `rtol` times the size of the truth. The columns `lower` and
+    `upper`, beside `quantity`, must hold the truth between them. Where there is no other column of
+    values, they must be within the tolerance too.
 
-    With inputs="double", each input is the double nearest to it, and so is a value that is
-    printed like a double. `time_limit` is for each value.
+    With inputs="double", each input is the double nearest to it, and so is a value that is printed
+    like a double. Columns in `keep` are not judged. `time_limit` is for each value.
+
+    >>> import keener
+    >>> case = {"family": "normal", "theta1": 1, "theta2": 0, "overshoot": 0.5604}
+    >>> keener.check([case], rtol=1e-4).counts, keener.check([case], rtol=1e-5).counts
+    (Counter({'within': 1}), Counter({'outside': 1}))
     """
     relative = _tolerance(rtol, "rtol")
     absolute = _tolerance(atol, "atol")

@@ -75,10 +75,15 @@ HARD_WALKS: list[Cells] = [
 
 
 def hard_cases(*names: str, family: str | None = None) -> list[Cells]:
-    """The one-arm cases of the named sets, or of all of them, and of one `family` if it is given.
+    """Return cases on which implementations tend to fail, as a list of mappings of columns.
 
-    The sets of arms are ties, near-ties, weak, rare, impossible, discount and scores.
-    For step laws in place of arms, name the set "walks".
+    The `names` are of sets, and the default is all the sets of arms: "ties", "near-ties", "weak",
+    "rare", "impossible", "discount" and "scores". The set "walks" has step laws in place of arms.
+    `family` keeps only the arms of one family.
+
+    >>> import keener
+    >>> keener.hard_cases("ties", family="bernoulli")[0]
+    {'family': 'bernoulli', 'theta1': '0.75', 'theta2': '0.25'}
     """
     sets = HARD_CASES | {"walks": HARD_WALKS}
     if unknown := [name for name in names if name not in sets]:

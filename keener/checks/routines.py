@@ -43,11 +43,18 @@ def check_function(
     time_limit: Number | None = None,
     executor: Executor | None = None,
 ) -> Judgement:
-    """Judge `function` on the doubles that it is given, or with inputs="exact" on Fractions.
+    """Return a `Judgement` of the values that `function` gives for the `quantity` of each case.
 
-    It is called with the columns that it names as keywords (`A.theta1` as `A_theta1`).
-    A walk comes as `Steps`, and a percentile as a probability. An exception counts as a nan,
-    but a function that cannot take the columns is an InputError.
+    It is called with the columns that it names as keywords, with `A_theta1` for `A.theta1`. They
+    come as doubles, or with inputs="exact" as Fractions. A walk comes as `Steps`, and a percentile
+    as a probability. Its result is read exactly, and may be a number of mpmath, sympy or Arb. An
+    exception counts as a nan, but a function that cannot take the columns is an InputError. The
+    tolerance is that of `check`.
+
+    >>> import keener
+    >>> cases = keener.grid(family="bernoulli", theta1=[0.6, 0.9], theta2=[0, 0.1])
+    >>> keener.check_function(lambda theta1, theta2: theta1 - theta2, cases, "index", 1e-9).counts
+    Counter({'within': 2, 'outside': 2})
     """
     name = output_named(quantity)
     signature = _signature(function)
@@ -81,7 +88,15 @@ def assert_accurate(
     time_limit: Number | None = None,
     executor: Executor | None = None,
 ) -> Judgement:
-    """For a test suite: `check_function`, failing unless every value is proved within tolerance."""
+    """Raise AssertionError unless every value of `function` is proved within the tolerance.
+
+    It takes the arguments of `check_function`, and returns its `Judgement`.
+
+    >>> import keener
+    >>> cases = keener.grid(family="bernoulli", theta1=[0.6, 0.9], theta2=0)
+    >>> bool(keener.assert_accurate(lambda theta1: theta1, cases, "index", rtol=1e-15))
+    True
+    """
     __tracebackhide__ = True
     judgement = check_function(
         function,

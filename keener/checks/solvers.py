@@ -117,11 +117,16 @@ def check_solver(
     pulls: Number | None = None,
     time_limit: Number | None = None,
 ) -> SolverJudgement:
-    """Judge pomdp-solve's `.alpha` file at all priors, or SARSOP's `.policy` at the start.
+    """Return a `SolverJudgement` of pomdp-solve's `.alpha` file, or of SARSOP's `.policy` file.
 
+    The first must be within `atol` of the Bayes risk at all priors, and the second at the start.
     The start is `prior`, or else the file's, or else 1/2. The horizon is `pulls`, or else infinite.
-    Give the path of the `.pomdp` file that was solved. For any other problem, the solver's states
-    must be θ1, θ2 and its actions A, B, in that order, as `export` writes them.
+    `problem` is the path of the `.pomdp` file that was solved. For any other problem, the solver's
+    states must be θ1, θ2 and its actions A, B, in that order, as `export` writes them.
+
+    >>> import keener
+    >>> keener.check_solver("examples/grid.alpha", "examples/bernoulli.pomdp", 0.01).outcome
+    'outside'
     """
     if (tolerance := rational(atol, "atol")) < 0:
         raise InputError(f"atol: must not be negative, not {quoted(tolerance)}")

@@ -1,7 +1,7 @@
 """The largest |S − R| over all priors, for a solver's risk S and the Bayes risk R.
 
 S is piecewise linear and known exactly. R is concave, and enclosed at some priors. Between two of
-them R lies above its chord and below its tangents. The proof is in docs/pomdp.md.
+them R lies above its chord and below its tangents. The proof is in docs/methods/solvers.md.
 """
 
 import bisect

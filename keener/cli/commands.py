@@ -6,9 +6,12 @@ import click
 
 from keener.cli.arguments import names_file
 from keener.exact.numbers.locks import imported
+from keener.model.families import FAMILIES
 from keener.quantities import declared_quantities
 from keener.quantities.declaration import Quantity
 from keener.version import __version__
+
+_MAIN = "threshold", "decide", "risk", "compare", "walk", "formula", "table", "check", "certify"
 
 # The module of each command that does not follow from the declaration of a quantity.
 _MODULES = {
@@ -43,7 +46,21 @@ def _offer_files(command: click.Command) -> None:
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted([*_MODULES, *(quantity.name for quantity in _with_commands())])
+        names = {*_MODULES, *(quantity.name for quantity in _with_commands())}
+        return [*_MAIN, *sorted(names - set(_MAIN))]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        commands = (self.get_command(ctx, name) for name in self.list_commands(ctx))
+        rows = [(str(c.name), c.get_short_help_str(limit=100)) for c in commands if c]
+        families = [(name, " ".join(f.keys)) for name, f in FAMILIES.items() if name != "laws"]
+        sections = {
+            "Main commands": rows[: len(_MAIN)],
+            "Other commands": rows[len(_MAIN) :],
+            "Families of arms, with their values under θ1 and θ2 and their further keys": families,
+        }
+        for title, lines in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(lines)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands or self._load(cmd_name):
@@ -64,6 +81,8 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
+    epilog="Exit status: 0 done, 1 a check failed, 2 bad input, 3 the precision was not reached "
+    "(a wider, valid result is printed), 4 a fault such as a full disk.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)
@@ -72,10 +91,5 @@ def keener() -> None:
 
     \b
     keener threshold problem.toml --digits 50
-    keener threshold -A "bernoulli 0.7 0.4" -B "bernoulli 0.2 0.6"
-
-    \b
-    Exit status: 0 done, 1 a check failed, 2 bad input,
-    3 out of reach (the wider, still valid result is printed),
-    4 stopped by a fault such as a full disk, 130 interrupted, 141 closed pipe.
+    keener threshold -A "bernoulli 0.7 0.4" -B "normal(1, 1) vs normal(0, 2)"
     """

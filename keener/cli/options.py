@@ -22,7 +22,7 @@ arm_option = click.option(
 )  # fmt: skip
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 digits_option = click.option(
-    "--digits", metavar="D", help="Require D certified digits.  [default: what is quick, up to 30]"
+    "--digits", metavar="D", help="Require D certified digits.  [default: what is quick]"
 )
 time_option = click.option(
     "--time-limit", metavar="SECONDS", help="Stop refining by then.  [default: 60]"
@@ -98,7 +98,11 @@ def takes_goal(command: Command) -> Command:
     @stacked(
         digits_option,
         click.option("--decimals", metavar="N", help="Round correctly to N decimals, with proof."),
-        time_option,
+        click.option(
+            "--time-limit",
+            metavar="SECONDS",
+            help="Stop refining by then.  [default: 1.5, or 60 with --digits or --decimals]",
+        ),
         json_option,
     )
     @functools.wraps(command)

@@ -49,10 +49,13 @@ def plot() -> None:
     "--rule", "rules", metavar="RULE", multiple=True,
     help="Also draw that of myopic, thompson or a threshold; repeat it for more.",
 )  # fmt: skip
+@click.option("--regret", is_flag=True, help="Draw the regrets of those rules instead.")
 @_output_option
-def risk(problem: Problem, threshold: str | None, rules: tuple[str, ...], output: Path) -> int:
-    """The risk against the prior, with ξ* marked."""
-    return _save(plots.plot_risk(problem, threshold, rules=rules), output)
+def risk(
+    problem: Problem, threshold: str | None, rules: tuple[str, ...], regret: bool, output: Path
+) -> int:
+    """The risk or the regret against the prior, with ξ* marked."""
+    return _save(plots.plot_risk(problem, threshold, rules=rules, regret=regret), output)
 
 
 @plot.command()

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import click
@@ -11,7 +10,7 @@ import click
 from keener.cli.output import print_json, say
 from keener.exact.numbers import decimals
 from keener.exact.numbers.locks import IMPORTING
-from keener.exact.numbers.rationals import from_text, height, text
+from keener.exact.numbers.rationals import from_text
 from keener.model.containers import each_of
 from keener.model.experiment import OWN_DISCOUNT, Kind
 from keener.model.families import FAMILIES
@@ -82,9 +81,7 @@ def _work_text(work: Work) -> str:
 
 def _shown(value: Enclosure, goal: Goal) -> str:
     shown = value.show(max(goal.target_digits, 6))
-    if isinstance(point := value.point, Fraction) and "±" in shown and height(point) < 200:
-        return f"{text(point)} = {shown}"
-    return shown
+    return shown if value.fraction is None else f"{value} = {shown}"
 
 
 def rounded_text(value: Enclosure, goal: Goal) -> str | None:

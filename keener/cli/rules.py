@@ -1,14 +1,16 @@
 """The commands decide and compare."""
 
+from pathlib import Path
+
 import click
 
 from keener.cli.options import json_option, takes_goal, takes_problem, time_option
-from keener.cli.output import DONE, OUT_OF_REACH, print_json, say
+from keener.cli.output import DONE, OUT_OF_REACH, print_json, say, write_file
 from keener.cli.quantities import click_option
 from keener.cli.reports import print_problem, print_values, report_json, rounded_text, rounding_note
 from keener.model.problem import Problem, in_own_names
 from keener.quantities import decision as decisions
-from keener.quantities.comparison import COLUMNS, Comparison, comparison_of
+from keener.quantities.comparison import COLUMNS, LATEX_DECIMALS, Comparison, comparison_of
 from keener.quantities.declaration import PRIOR
 from keener.quantities.rules import NAMES
 from keener.results.goal import Goal
@@ -66,11 +68,25 @@ def _verdict(decision: decisions.Decision, problem: Problem) -> str:
     "--rule", "rules", metavar="RULE", multiple=True, default=NAMES,
     help=f"{', '.join(NAMES)} or a threshold; repeat it for more.  [default: the three]",
 )  # fmt: skip
+@click.option("--latex", metavar="FILE", type=Path, help="Also write it as a table for a paper.")
 @takes_goal
-def compare(problem: Problem, prior: str, rules: tuple[str, ...], goal: Goal, as_json: bool) -> int:
-    """The risk and the regret of several rules, side by side."""
+def compare(
+    problem: Problem,
+    prior: str,
+    rules: tuple[str, ...],
+    latex: Path | None,
+    goal: Goal,
+    as_json: bool,
+) -> int:
+    """The risk and the regret of several rules, side by side.
+
+    With no precision asked for, it shows up to 8 digits.
+    """
     comparison, shortfall = comparison_of(problem, prior, rules, goal)
     _print_comparison(problem, comparison, goal, as_json)
+    if latex:
+        decimals = LATEX_DECIMALS if goal.decimals is None else goal.decimals
+        write_file(latex, comparison.to_latex(decimals, f"tab:{latex.stem}"))
     if shortfall:
         raise shortfall
     return DONE

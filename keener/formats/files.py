@@ -62,7 +62,12 @@ _QUOTES_HINT = '; a fraction, a percentage or a decimal comma needs quotes, as i
 
 
 def load(path: FilePath) -> Problem:
-    """The problem in a TOML, JSON or `.pomdp` file."""
+    """Return the `Problem` in the TOML, JSON or `.pomdp` file at `path`.
+
+    >>> import keener
+    >>> keener.load("examples/bernoulli.toml").A
+    Bernoulli(theta1='7/10', theta2='2/5')
+    """
     file = read_problem(path)
     for caveat in file.caveats:
         warnings.warn(f"{path}: {caveat}", stacklevel=2)

@@ -30,11 +30,15 @@ class MatrixLine(NamedTuple):
 
 
 def matrix_arm(matrix: object, background: object = None) -> Lattice:
-    """The score of two letters drawn from the background, as the θ2 law of a `Lattice`.
+    """Return the `Lattice` arm whose θ2 law is the score of two letters drawn from the background.
 
     `matrix` is a path, a mapping by pairs or by rows, a DataFrame, or one of Biopython's arrays.
     `background` is text such as "A:0.3 C:0.2 G:0.2 T:0.3", a mapping or a Series. By default it is
     the file's own, or else Robinson and Robinson's for amino acids and uniform for nucleotides.
+
+    >>> import keener
+    >>> keener.matrix_arm("examples/transitions.mat")
+    Lattice(steps={'-3': '1/2', '-1': '1/4', '2': '1/4'})
     """
     given = None if background is None else _background(background)
     if not isinstance(matrix, str | os.PathLike):

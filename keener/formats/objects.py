@@ -97,9 +97,14 @@ _RANGE = re.compile(r"(\S+?)\s*\.\.\s*(\S+)(?:\s+by\s+(\S+))?")
 
 
 def grid(axes: Mapping[str, Any] | None = None, /, **more: Any) -> list[dict[str, Any]]:
-    """Every combination of the values, as cases. A list or an array is an axis.
+    """Return every combination of the values, as a list of cases for `table` or `check_function`.
 
-    grid(family="bernoulli", theta1=[0.6, 0.7], theta2=0.5); write A_theta1 for A.theta1.
+    Each keyword, or each key of `axes`, is a column. A list or an array is an axis, and any other
+    value is fixed. Write `A_theta1` for the column `A.theta1`.
+
+    >>> import keener
+    >>> len(keener.grid(family="bernoulli", theta1=[0.6, 0.7, 0.8], theta2=[0.4, 0.5]))
+    6
     """
     if twice := more.keys() & (axes or {}):
         raise InputError(f"the axis {quoted(twice.pop())} is given twice")

@@ -177,7 +177,14 @@ class Problem(TakesSymbols):
 
 
 def feldman(arm: Experiment, c1: Number = 1, c2: Number = 1, discount: Number = 1) -> Problem:
-    """Feldman's problem: B is A with the two states exchanged, and so ξ* = c2/(c1 + c2)."""
+    """Return the `Problem` in which A is `arm`, and B is that arm with the two states exchanged.
+
+    This is Feldman's problem, whose threshold is c2/(c1 + c2).
+
+    >>> import keener
+    >>> print(keener.threshold(keener.feldman(keener.Poisson(3.1, 3), c2=2)))
+    2/3
+    """
     first = arm if isinstance(arm, Symbolic) else experiment(arm, "arm")
     return Problem(arm, first.mirror(), c1, c2, discount)
 

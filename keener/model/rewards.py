@@ -33,7 +33,7 @@ class Rewards(NamedTuple):
         if leads[0] * leads[1] >= 0:
             raise InputError(
                 f"rewards: {'A' if sum(leads) >= 0 else 'B'} earns at least as much as the other "
-                f"arm in both states, so always pull it; {_means_text(means)}"
+                f"arm in both states, so always pull it; for one pull, {_means_text(means)}"
             )
         first, second = ("A", "B") if leads[0] > 0 else ("B", "A")
         costs = shares[second] * abs(leads[0]), shares[first] * abs(leads[1])

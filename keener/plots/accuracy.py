@@ -30,9 +30,14 @@ _SECONDS = 5
 
 
 def plot_convergence(arm: Experiment, discount: Number = 1, *, ax: "Axes | None" = None) -> "Axes":
-    """How far at most the ends of the enclosure lie from the index, as terms are added.
+    """Draw how the enclosure of an arm's index closes as terms are added, and return the axes.
 
-    Where the terms are too many to add one by one, it shows what the bound on the tail proves.
+    Where the terms are too many to add one by one, it shows what the bound on the tail proves. Like
+    every plot, it needs matplotlib, and draws on `ax` if that is given.
+
+    >>> import keener
+    >>> keener.plot_convergence(keener.Bernoulli(0.7, 0.4)).get_yscale()
+    'log'
     """
     value = index(arm, discount)
     law, beta = arm.law, one_armed(arm, discount).discount_of("A")
@@ -88,7 +93,13 @@ _MARKERS = {
 
 
 def plot_errors(judgement: Judgement, *, ax: "Axes | None" = None) -> "Axes":
-    """A bound on the relative error of each value in a judgement, against the tolerance."""
+    """Draw a bound on the relative error of each value in a `Judgement`, and return the axes.
+
+    >>> import keener
+    >>> judgement = keener.check("examples/blastn-2.12.csv", rtol=0.01)
+    >>> keener.plot_errors(judgement).get_yscale()
+    'log'
+    """
     ax = axes(ax, "line or case", "relative error, at most")
     floor = 2.0**-60
     finite = [v.relative for v in judgement.verdicts if math.isfinite(v.relative)]

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from keener.exact.numbers.errors import InputError, missing_package
+from keener.exact.numbers.errors import InputError, optional_package
 from keener.exact.numbers.interval import Undecided
-from keener.exact.numbers.locks import IMPORTING
 from keener.results.enclosure import Enclosure
 
 if TYPE_CHECKING:
@@ -24,11 +23,7 @@ _LINE_WIDTH = 0.005  # as a share of an axis: a narrower enclosure is hidden und
 
 def axes(ax: "Axes | None", xlabel: str, ylabel: str) -> "Axes":
     if ax is None:
-        try:
-            with IMPORTING:
-                from matplotlib import pyplot
-        except ImportError:
-            raise missing_package("matplotlib", "a picture") from None
+        pyplot = optional_package("matplotlib.pyplot", "a picture")
         _, ax = pyplot.subplots(figsize=(6.4, 3.8), layout="constrained")
     ax.set(xlabel=xlabel, ylabel=ylabel)
     ax.spines[["top", "right"]].set_visible(False)

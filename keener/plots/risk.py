@@ -26,32 +26,47 @@ _TITLES = {OPTIMAL: "optimal rule", MYOPIC: "myopic rule", THOMPSON: "Thompson s
 
 
 def plot_risk(
-    problem: Problem, other: Number | None = None, *, rules: Rules = (), ax: "Axes | None" = None
+    problem: Problem,
+    other: Number | None = None,
+    *,
+    rules: Rules = (),
+    regret: bool = False,
+    ax: "Axes | None" = None,
 ) -> "Axes":
-    """The least risk against the prior, with ξ* marked, and that of any further `rules`.
+    """Draw the least risk against the prior, with ξ* marked, and return the matplotlib axes.
 
-    Those are names or thresholds, and `other` is one more threshold.
+    Further `rules` are names or thresholds, and `other` is one more threshold. With `regret`,
+    it draws their regrets instead, by default those of the myopic rule and Thompson sampling.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli("2/3", "1/3"), keener.Bernoulli(0.8, 0.2))
+    >>> keener.plot_risk(problem, rules=["myopic"], regret=True).get_ylabel()
+    'regret'
     """
     further = [rule_of(problem, None, other), *rules_of(problem, rules)]
+    others = [rule for rule in dict.fromkeys(further) if not rule.is_optimal]
+    if regret and not others:
+        others = rules_of(problem, (MYOPIC, THOMPSON))
     best = answer_each(THRESHOLD.question(problem, "threshold"), _FOR_THE_LABEL)[0].threshold
     marked = Fraction(best.mid).limit_denominator(10**9)
     with_mark = sorted({marked, *_PRIORS})
-    ax = axes(ax, "prior probability of θ1", "risk")
+    drawn = "regret" if regret else "risk"
+    ax = axes(ax, "prior probability of θ1", drawn)
 
-    def risks(rule: Rule, priors: list[Fraction]) -> list[Enclosure]:
-        question = curve_question(problem, priors, rule, "risk").only("risk")
-        return [report["risk"] for report in answer_each(question, _FOR_THE_EYE)]
+    def curve(rule: Rule, priors: list[Fraction], name: str = drawn) -> list[Enclosure]:
+        question = curve_question(problem, priors, rule, name).only(name)
+        return [report[name] for report in answer_each(question, _FOR_THE_EYE)]
 
-    least = risks(Rule(), with_mark)
+    least = curve(Rule(), with_mark, "risk")
     if any(value.lower == math.inf for value in least):
         raise InputError("an arm is uninformative and the risk is infinite, so there is no curve")
-    band(ax, list(map(float, with_mark)), least, BLUE, _TITLES[OPTIMAL])
-    others = dict.fromkeys(rule for rule in further if not rule.is_optimal)
+    if not regret:
+        band(ax, list(map(float, with_mark)), least, BLUE, _TITLES[OPTIMAL])
     for rule, colour in zip(others, itertools.cycle(FURTHER_COLOURS)):
         title = _TITLES.get(rule.label, rule.label)
         is_continuous = rule.threshold is None  # the risk of a threshold other than ξ* jumps
         band(
-            ax, list(map(float, _PRIORS)), risks(rule, _PRIORS), colour, title, joined=is_continuous
+            ax, list(map(float, _PRIORS)), curve(rule, _PRIORS), colour, title, joined=is_continuous
         )
     mark_threshold(ax, best)
     ax.set(xlim=(0, 1), ylim=(0, None))

@@ -36,9 +36,14 @@ def plot_tail(
     state: str | int | None = None,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """P(M > x) on a logarithmic axis, for `steps` as in `walk`, with Lundberg's bound.
+    """Draw P(M > x) for x from 0 `up_to` some point, with Lundberg's bound, and return the axes.
 
-    The tail never increases, so the shaded boxes hold it between the points too.
+    `steps` and `state` are as in `walk`. The tail never increases, so the shaded boxes hold it
+    between the points too.
+
+    >>> import keener
+    >>> keener.plot_tail("exp(1) - exp(0.9)", up_to=50).get_yscale()
+    'log'
     """
     problem = walk_problem(steps)
     state = None if state is None else state_of(state, "state")

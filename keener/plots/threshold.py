@@ -124,10 +124,16 @@ def plot_threshold(
     *,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """ξ* against a parameter named as in a table, such as "A.theta1".
+    """Draw ξ* against a `parameter` such as "discount", "c1" or "A.theta1", and return the axes.
 
     The range is that of `values`, or else that in which ξ* moves. Points are added until a line
-    between them is true to the eye. Where time does not allow that, they are not joined.
+    between them is true to the eye. Where time does not allow that, they are not joined. The axis
+    of the discount β is logarithmic in 1 − β, with β = 1 as a dot of its own.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli("2/3", "1/3"), keener.Bernoulli(0.8, 0.2))
+    >>> keener.plot_threshold(problem, "c1", values=[1, 2]).get_xlabel()
+    'c1'
     """
     varied = Abscissa(two_armed(problem), parameter)
     is_discount = varied.name == "discount"

@@ -50,11 +50,18 @@ def certify(
     digits: Number | None = None,
     time_limit: Number | None = None,
 ) -> dict[str, Any]:
-    """A certificate, as JSON data that the checker has accepted.
+    """Return a certificate of a claim about a problem, as JSON data that the checker has accepted.
 
     `claim` is "threshold", "index", "index_A" or "index_B" for an enclosure with `digits` digits,
-    by default up to 20; or as in "threshold > 5/8", "0.85 <= threshold < 0.86" and
-    "index_A < index_B". For a ProblemRange the claim is about every problem in the box.
+    by default up to 20. It may also be an inequality, such as "threshold > 5/8", "0.85 <= threshold
+    < 0.86" or "index_A < index_B". For a `ProblemRange` the claim is about every problem in the
+    box, and an enclosure has 2 digits by default. A false claim raises InputError, and one that the
+    checker cannot reach raises TooHard.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.certify(problem, "threshold > 5/8")["claim"]
+    {'threshold': {'>': '5/8'}}
     """
     if not isinstance(problem, ProblemRange):
         as_problem(problem)
@@ -72,7 +79,15 @@ def certify(
 
 
 def verify(certificate: Mapping[str, Any] | FilePath) -> str:
-    """The statement that a certificate, or its file, proves. Or raises InvalidCertificate."""
+    """Check a certificate or its file, and return the claim that it proves.
+
+    A certificate that proves nothing raises InvalidCertificate.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.verify(keener.certify(problem, "index_A < index_B"))
+    'index_A < index_B'
+    """
     return checker.verify(certificate_of(certificate))
 
 

@@ -32,7 +32,15 @@ class Piece(NamedTuple):
 
 
 def lemma(certificate: Mapping[str, Any] | FilePath) -> str:
-    """A LaTeX document with the claim as a lemma, and its proof. It is checked first."""
+    """Check a certificate or its file, and return a LaTeX document that proves its claim.
+
+    The document needs no packages. Run LaTeX twice, for its references.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> "begin{lemma}" in keener.lemma(keener.certify(problem, "threshold > 5/8"))
+    True
+    """
     data = certificate_of(certificate)
     checker.verify(data)
     quantity, sides = checker.read_claim(data["claim"])

@@ -253,9 +253,17 @@ def threshold_range(
     tolerance: Number = "1e-3",
     time_limit: Number | None = None,
 ) -> Report:
-    """`threshold` holds ξ* for every problem in the box; `least` and `greatest` hold its extremes.
+    """Return a `Report` whose `threshold` holds ξ* for every problem in a box.
 
-    Those two are narrowed to `tolerance`, or for `time_limit` seconds (default 10).
+    An arm is a `BernoulliRange`, a `NormalRange` or any fixed arm. A cost or the discount is a
+    number or a pair. `least` and `greatest` hold the extremes of ξ*. They are narrowed to
+    `tolerance`, or for `time_limit` seconds, by default 10.
+
+    >>> import keener
+    >>> a = keener.BernoulliRange(theta1=(0.69, 0.71), theta2=(0.39, 0.41))
+    >>> box = keener.threshold_range(a, keener.Bernoulli(0.2, 0.6), discount=(0.99, 1))
+    >>> 0.58 < box.threshold < 0.67
+    True
     """
     box = ProblemRange(A, B, c1, c2, discount)
     goal = positive(tolerance, "tolerance")

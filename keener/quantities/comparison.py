@@ -1,28 +1,30 @@
 """Several rules on one problem, side by side."""
 
-import html
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from keener.exact.numbers.errors import InputError
+from keener.exact.numbers.decimals import nearest_double
+from keener.exact.numbers.errors import InputError, optional_package
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, probability
+from keener.exact.numbers.reading import Number, probability, whole
 from keener.model.problem import Problem, in_own_names
 from keener.quantities.risk import curve_question
 from keener.quantities.rules import NAMES, OPTIMAL, THOMPSON, Rule, Rules, rules_of
 from keener.results.enclosure import Enclosure
-from keener.results.goal import Goal
+from keener.results.goal import MAX_DIGITS, Goal, to_decimals
+from keener.results.latex import number_latex, table_latex
 from keener.results.refine import OutOfReach, attempt
-from keener.results.report import FORMAT, Report
+from keener.results.report import FORMAT, Report, html_table
 from keener.series.arms.arm import NOT_MONOTONE
 from keener.series.control.budget import Budget
 from keener.series.control.scheduler import REQUIRED, Schedule
 from keener.series.risk.threshold_rule import regret_of
 
 COLUMNS = "risk", "regret", "f1", "f2"
+LATEX_DECIMALS = 3
 
 _QUICK_DIGITS = 8  # as many as a table has room for
 
@@ -64,6 +66,40 @@ class Comparison(Mapping[str, Report]):
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
+    def to_latex(self, decimals: Number = LATEX_DECIMALS, label: str | None = None) -> str:
+        """A table for a paper. A value is correctly rounded to `decimals`, or has bounds."""
+        places = whole(decimals, "decimals", 0, MAX_DIGITS)
+
+        def cell(value: Enclosure) -> str:
+            rounded = to_decimals(value, places)
+            return (
+                f"${number_latex(value.show(self.digits) if rounded is None else f'{rounded:f}')}$"
+            )
+
+        rows = [["rule", "risk", "regret", "$f_1$", "$f_2$"], *self._rows(cell)]
+        caption = (
+            f"The risk and the regret of each rule from the prior ${self.inputs['prior']}$, with "
+            r"its expected discounted wrong pulls under $\theta_1$ ($f_1$) and $\theta_2$ ($f_2$). "
+            "Each value is proved to be correctly rounded, or has proved bounds."
+        )
+        return table_latex(list(map(list, zip(*rows, strict=True))), caption, label)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame by rule. `risk` is a midpoint, and `risk_lower` and `risk_upper` are bounds.
+
+        So it is with `regret`, `f1` and `f2`.
+        """
+        reports = self.values()
+        data = {name: [nearest_double(row[name].mid) for row in reports] for name in COLUMNS}
+        for name in COLUMNS:
+            ends = [row[name].to_floats() for row in reports]
+            data[f"{name}_lower"], data[f"{name}_upper"] = map(list, zip(*ends, strict=True))
+        return (
+            optional_package("pandas", "a DataFrame")
+            .DataFrame(data, list(self))
+            .rename_axis("rule")
+        )
+
     def to_json(self) -> dict[str, Any]:
         """Plain data, as the command prints it."""
         rules = {rule: report.to_json(self.digits) for rule, report in self.items()}
@@ -84,13 +120,7 @@ class Comparison(Mapping[str, Report]):
         return "\n".join([self.to_text(), *self.notes])
 
     def _repr_html_(self) -> str:
-        left = ' style="text-align:left"'
-        rows = ["".join(f"<th{left}>{name}</th>" for name in ("rule", *COLUMNS))]
-        for rule, *values in self._rows():
-            cells = "".join(f"<td{left}><code>{value}</code></td>" for value in values)
-            rows.append(f"<th{left}>{html.escape(rule)}</th>{cells}")
-        table = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table>{table}</table>" + "".join(f"<p>{html.escape(n)}</p>" for n in self.notes)
+        return html_table(["rule", *COLUMNS], self._rows(), self.notes)
 
     def _rows(self, show: Callable[[Enclosure], str] | None = None) -> list[list[str]]:
         cell = show or (lambda value: value.show(self.digits))
@@ -106,9 +136,16 @@ def compare(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Comparison:
-    """The `risk`, `regret`, `f1` and `f2` of each of the `rules`, which are names or thresholds.
+    """Return a `Comparison` of the `risk`, `regret`, `f1` and `f2` of several rules at a prior.
 
-    The digits asked for apply to the risks. The time limit is for the whole table.
+    Each of the `rules` is "optimal", "myopic", "thompson" or a threshold. The digits asked for
+    apply to the risks, and the time limit is for the whole table.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli("2/3", "1/3"), keener.Bernoulli(0.8, 0.2))
+    >>> table = keener.compare(problem, 0.6, ["myopic", "thompson"])
+    >>> f"{table['myopic'].regret:.4f}"
+    '0.5333'
     """
     goal = Goal.of(digits, decimals, time_limit)
     comparison, shortfall = comparison_of(problem, prior, rules, goal)

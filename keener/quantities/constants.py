@@ -36,9 +36,15 @@ def constants(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """Siegmund's `overshoot` ν = W/KL(P‖Q), Lorden's `L` = W, `kl_12`, `kl_21` and `chernoff`.
+    """Return a `Report` of the constants of one arm that other fields use.
 
-    For a Lattice of negative mean, also Karlin and Altschul's `lambda`, `H` and `K`.
+    They are Siegmund's `overshoot` ν, Lorden's `L`, and the information numbers `kl_12`, `kl_21`
+    and `chernoff`. A `Lattice` of negative mean also has Karlin and Altschul's `lambda`, `H` and
+    `K`. The keywords for precision are those of `threshold`.
+
+    >>> import keener
+    >>> keener.constants(keener.Normal(1, 0)).overshoot.rounded(6)
+    Decimal('0.560370')
     """
     return answer(CONSTANTS.question(one_armed(arm)), Goal.of(digits, decimals, time_limit))
 

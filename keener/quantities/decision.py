@@ -60,13 +60,20 @@ def decide(
     digits: Number | None = None,
     time_limit: Number | None = None,
 ) -> Decision:
-    """The optimal pull after `history`, such as [("A", 1), ("B", 0)] or "A:1 B:0".
+    """Return the `Decision` of the optimal rule, from a `prior` and the `history` since then.
 
-    Counts are written "A:1*300 A:0*9700" or "A:300 of 10,000". A DataFrame has the columns arm
-    and outcome, with a count if a row is several pulls, or else arm, successes and trials.
+    A history is a list such as [("A", 1), ("B", 0)], where a third item is a count, or a mapping
+    from such pairs to counts. As text it is "A:1 B:0", "A:1*300 A:0*9700" or "A:300 of 10,000". A
+    DataFrame has the columns arm and outcome, with a count if a row is several pulls, or else arm,
+    successes, and trials or failures. A categorical outcome is its label or its position.
 
-    The action is "A" or "B"; "either" if the posterior is proved equal to ξ*; or "undecided" if
-    the time ran out first. `digits` is the precision at which the comparison starts.
+    The action is "A" or "B"; "either" if the posterior is proved equal to ξ*; or "undecided" if the
+    time ran out first. `digits` is the precision at which the comparison starts.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.decide(problem, prior=0.5, history="A:1").action
+    'A'
     """
     start = probability(prior, "prior")
     pulls = pulls_of(two_armed(problem), history)

@@ -27,9 +27,16 @@ def ladder(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """The expected discounted times to Sₙ > 0 and Sₙ ≥ 0 under θ1, and to Sₙ < 0 and ≤ 0 under θ2.
+    """Return a `Report` of the four expected ladder epochs of one arm.
 
-    The index is 1/(up_strict·down_weak) = 1/(up_weak·down_strict).
+    `up_strict` and `up_weak` are the times to Sₙ > 0 and Sₙ ≥ 0 under θ1. `down_strict` and
+    `down_weak` are those to Sₙ < 0 and Sₙ ≤ 0 under θ2. Under a `discount` β, a time of n steps
+    counts as 1 + β + … + βⁿ⁻¹. The keywords for precision are those of `threshold`.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> keener.ladder(coin).up_strict.rounded(6)
+    Decimal('3.000000')
     """
     question = LADDER.question(one_armed(arm, discount))
     return answer(question, Goal.of(digits, decimals, time_limit))

@@ -23,10 +23,16 @@ def ladder_heights(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """The strict ladder heights of a lattice arm under θ1, in steps of `spacing`.
+    """Return a `Report` of the strict ladder heights of a lattice arm under θ1.
 
-    `up[j]` and `down[j]` are their masses, and `up_renewal[j]` and `down_renewal[j]` the first
-    `count` masses of their renewal measures.
+    Heights are in steps of `spacing`. `up[j]` and `down[j]` are their masses, and `up_renewal[j]`
+    and `down_renewal[j]` the first `count` masses of their renewal measures. The keywords for
+    precision are those of `threshold`.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> keener.ladder_heights(coin)["down[1]"].rounded(6)
+    Decimal('0.500000')
     """
     question = HEIGHTS.question(one_armed(arm, discount), count=count)
     return answer(question, Goal.of(digits, decimals, time_limit))

@@ -27,7 +27,16 @@ _SECONDS_FOR_A_BIT = 1e-7
 
 
 def horizon(problem: Problem, pulls: Number, *, time_limit: Number | None = None) -> Horizon:
-    """Tⁿ0 for finite arms: `.risk(prior)`, `.threshold` and `.delta(prior)`, exactly."""
+    """Return the exact solution of a problem when only so many `pulls` are left.
+
+    The arms must have finitely many outcomes. The `Horizon` has the `threshold` of the first pull,
+    the least `risk(prior)`, and Feldman's `delta(prior)`.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> keener.horizon(keener.feldman(coin, c2=2), 3).threshold
+    Fraction(2, 3)
+    """
     laws = _finite_laws(problem)
     count = whole(pulls, "pulls", 1, MAX_PULLS)
     stage = _furthest(problem, laws, count, Budget(seconds(time_limit, DEFAULT_TIME_LIMIT)))

@@ -44,13 +44,27 @@ def index(
     exact: bool = False,
     method: str | None = None,
 ) -> Enclosure:
-    """W = exp(−Σ mₙ/n), or V under a discount. The keywords are those of `threshold`."""
+    """Return an `Enclosure` of the index of one arm: W, or V under a `discount`.
+
+    The index is exp(−Σ βⁿ·mₙ/n), and lies between 0 and 1. The keywords are those of `threshold`.
+
+    >>> import keener
+    >>> keener.index(keener.Bernoulli(0.031, 0.030), digits=12).show(12)
+    '0.0000168125088301 ± 3e-17'
+    """
     question = INDEX.question(one_armed(arm, discount), smooth=smooth, exact=exact, method=method)
     return answer(question, Goal.of(digits, decimals, time_limit))["index"]
 
 
 def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> Enclosure:
-    """An enclosure [0, b] of log(V_ε/V), where V_ε is the index under the noise N(±ε, 2ε)."""
+    """Return an `Enclosure` [0, b] of how far the paper's smoothing can raise the log of the index.
+
+    Smoothing adds normal noise of mean ±ε and variance 2ε to each step, where ε is `smooth`.
+
+    >>> import keener
+    >>> keener.smoothing_bound(keener.Bernoulli(0.7, 0.4), 1e-6) < 0.1
+    True
+    """
     law = experiment(arm, "arm").law
     beta = one_armed(arm, discount).discount_of("A")
     noise = noise_of(rational(smooth, "smooth"))

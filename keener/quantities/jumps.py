@@ -21,7 +21,14 @@ def jumps(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """`f1_jump` and `f2_jump`: how f1 and f2 change as the prior passes ξ*."""
+    """Return a `Report` of `f1_jump` and `f2_jump`: how f1 and f2 change as the prior passes ξ*.
+
+    The keywords for precision are those of `threshold`.
+
+    >>> import keener
+    >>> keener.jumps(keener.Problem(keener.Normal(1, 0), keener.Normal(2, 0))).f1_jump.rounded(4)
+    Decimal('-0.6612')
+    """
     return answer(JUMPS.question(problem), Goal.of(digits, decimals, time_limit))
 
 

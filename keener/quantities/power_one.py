@@ -29,10 +29,16 @@ def power_one_test(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """Lorden's test: sample, at a cost under θ2 only, until the posterior of θ1 is ≤ `boundary`.
+    """Return a `Report` on Lorden's test, which samples one arm until it can reject θ1.
 
-    Stopping rejects θ1. `false_alarm` is its probability under θ1, and `sample_size` the expected
-    number of observations under θ2. This is the bandit whose arm B reveals the state.
+    Each observation costs `sample_cost` under θ2, and stopping costs `alarm_cost` under θ1. From
+    the `prior`, the best test stops once the posterior of θ1 is at most `boundary`. `false_alarm`
+    is the chance of that under θ1, and `sample_size` the expected number of observations under θ2.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> keener.power_one_test(coin, prior=0.5, alarm_cost=10).boundary.rounded(3)
+    Decimal('0.375')
     """
     costs: Options = {"alarm_cost": alarm_cost, "sample_cost": sample_cost}
     question = POWER_ONE.question(one_armed(arm), prior=prior, **costs)

@@ -43,10 +43,16 @@ def risk(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """The `risk`, `f1` and `f2` of a `rule`: "optimal", "myopic" or "thompson", or a `threshold`.
+    """Return a `Report` of the `risk`, `f1` and `f2` of one rule, from a `prior`.
 
-    Any rule but the optimal one, which is the default, comes with `regret` and `bayes_risk`.
-    The digits asked for apply to the risk. f1 and f2 get them too where a method reaches them.
+    The `rule` is "optimal", which is the default, "myopic" or "thompson". With a `threshold` in its
+    place, the rule pulls A above that posterior. Any rule but the optimal one comes with `regret`
+    and `bayes_risk`. The digits asked for apply to the risk, and the other values may have fewer.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.risk(problem, 0.5, threshold=0.4, digits=8).regret.rounded(4)
+    Decimal('0.8733')
     """
     question = RISK.question(problem, prior=prior, threshold=threshold, rule=rule)
     return answer(question, Goal.of(digits, decimals, time_limit))
@@ -62,7 +68,13 @@ def risk_curve(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> list[Report]:
-    """`risk` at each prior, from one set-up."""
+    """Return a list of what `risk` gives at each of the `priors`. They share most of the work.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli("2/3", "1/3"), keener.Bernoulli(0.8, 0.2))
+    >>> [f"{report.risk:.3f}" for report in keener.risk_curve(problem, [0.3, 0.6])]
+    ['1.517', '2.133']
+    """
     points = [probability(prior, "prior") for prior in each_of(priors)]
     cut = None if threshold is None else probability(threshold, "threshold")
     question = curve_question(problem, points, rule_of(problem, rule, cut))

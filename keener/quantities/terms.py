@@ -91,15 +91,30 @@ def _from_plain(value: Any) -> Any:
 def terms(
     arm: Experiment, count: Number, *, split: Split = "half", time_limit: Number | None = None
 ) -> list[Term]:
-    """The first `count` terms, undiscounted: Fractions, or sympy polynomials in an irrational r.
+    """Return the first `count` terms of an arm's series, undiscounted, as a list of `Term`.
 
-    The atom at zero goes to the θ2 part ("strict"), the θ1 part ("weak"), or half to each.
+    They are Fractions or, for a lattice arm with an irrational ratio, sympy polynomials in r. With
+    the `split` "strict" a tie counts in the θ2 part, with "weak" in the θ1 part, and else half in
+    each.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> [str(row.term) for row in keener.terms(coin, 4)]
+    ['2/3', '2/3', '14/27', '14/27']
     """
     return list(exact_terms(arm, count, split, time_limit, _to_number))
 
 
 def sum_law(arm: Experiment, n: Number, *, time_limit: Number | None = None) -> list[State]:
-    """The law of Sₙ in increasing order. The ratios 0 and `math.inf` are the steps ∓∞."""
+    """Return the exact law of Sₙ for an arm with finitely many outcomes, as a list of `State`.
+
+    The list rises by likelihood ratio. The ratios 0 and `math.inf` are where the state is revealed.
+
+    >>> import keener
+    >>> coin = keener.Bernoulli("2/3", "1/3")
+    >>> keener.sum_law(coin, 2)[1]
+    State(ratio=Fraction(1, 1), theta1=Fraction(4, 9), theta2=Fraction(4, 9))
+    """
     law, steps, budget = _prepare(arm, n, "n", time_limit)
     if isinstance(law, LatticeLaw):
         return list(_timed(_lattice_states(law, steps, budget), budget))
@@ -111,7 +126,12 @@ def sum_law(arm: Experiment, n: Number, *, time_limit: Number | None = None) -> 
 
 
 def tilt(arm: Experiment) -> Algebraic | None:
-    """The number r of a lattice arm: its finite likelihood ratios are the powers of r."""
+    """Return the `Algebraic` r whose powers are a lattice arm's likelihood ratios, or else None.
+
+    >>> import keener
+    >>> print(keener.tilt(keener.Lattice({1: "1/4", -2: "3/4"})))
+    3/2 + sqrt(21)/2
+    """
     return law.ratio if (law := experiment(arm, "arm").law.lattice) else None
 
 

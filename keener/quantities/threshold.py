@@ -33,12 +33,19 @@ def threshold(
     exact: bool = False,
     method: str | None = None,
 ) -> Enclosure:
-    """ξ*: pull A when the posterior probability of θ1 is above it, and B when it is below.
+    """Return an `Enclosure` of ξ*. The optimal rule pulls A above that posterior, and B below it.
 
-    `digits` certified digits, or a proved rounding to `decimals` places, are required: if they
-    cannot be reached in `time_limit` seconds, OutOfReach carries the best enclosure. With neither
-    you get what comes in a second or two, up to 30 digits. `exact` adds any closed form, `smooth`
-    adds normal noise to each step, and `method` forces one way to sum the series, such as "direct".
+    With `digits`, the width is at most 10^−digits of the value. With `decimals`, the rounding to so
+    many places is proved. If that takes more than `time_limit` seconds, by default 60, OutOfReach
+    is raised with the best enclosure. With neither, you get what comes in a second or two.
+
+    `exact` adds any closed form, as the result's `exact`. `smooth` adds the noise of
+    `smoothing_bound` to each step. `method` forces one way to sum the series, such as "direct".
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.threshold(problem, decimals=10).rounded(10)
+    Decimal('0.6315243046')
     """
     options: Options = {"smooth": smooth, "exact": exact, "method": method}
     question = THRESHOLD.question(problem, "threshold", **options)
@@ -55,7 +62,18 @@ def solve(
     exact: bool = False,
     method: str | None = None,
 ) -> Report:
-    """`threshold` with the `odds` ξ*/(1 − ξ*) and both indices, `index_A` and `index_B`."""
+    """Return a `Report` of the `threshold`, its `odds`, and the indices `index_A` and `index_B`.
+
+    It takes the arguments of `threshold`.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli("2/3", "1/3"), keener.Bernoulli(0.8, 0.2))
+    >>> keener.solve(problem)
+    threshold  27/37
+    odds       2.7
+    index_A    1/6
+    index_B    0.45
+    """
     question = THRESHOLD.question(problem, smooth=smooth, exact=exact, method=method)
     return answer(question, Goal.of(digits, decimals, time_limit))
 

@@ -49,12 +49,17 @@ def walk(
     decimals: Number | None = None,
     time_limit: Number | None = None,
 ) -> Report:
-    """The ladder heights and the maximum M of a walk from 0.
+    """Return a `Report` on the maximum M of a random walk from 0, and on its ladder heights.
 
-    `steps` is text, `Steps`, a frozen law of `scipy.stats`, a problem that states a walk, or an
-    arm with a `state`. `above` adds `max_tail`, P(M > x), and `percentile` adds `max_percentile`.
-    The digits asked for then apply only to those. With several of either, the keys are
-    `max_tail(10)`, `max_percentile(99%)` and so on.
+    `steps` is text, `Steps`, a law of `scipy.stats`, a problem that states a walk, or an arm with
+    the `state` "theta1" or "theta2". `above` adds `max_tail`, which is P(M > x). `percentile` adds
+    `max_percentile`, and may be written "99%", 99 or 0.99. The digits asked for then apply only to
+    those. With a list of either, the keys are `max_tail(10)`, `max_percentile(99%)` and so on.
+
+    >>> import keener
+    >>> report = keener.walk("exp(1) - exp(0.9)", above=10)
+    >>> f"{report.max_mean:.3f} {report.max_tail:.6f}"
+    '9.000 0.331091'
     """
     question = WALKS.question(walk_problem(steps), state=state, above=above, percentile=percentile)
     return answer(question, Goal.of(digits, decimals, time_limit))

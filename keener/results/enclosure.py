@@ -15,11 +15,12 @@ from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.interval import End, Interval, Undecided
 from keener.exact.numbers.locks import IMPORTING
-from keener.exact.numbers.rationals import from_decimal, from_text, text
+from keener.exact.numbers.rationals import from_decimal, from_text, height, text
 from keener.exact.numbers.reading import Number, whole
 from keener.series.control.method import Work
 
 DEFAULT_DIGITS = 30
+_MOST_FRACTION_BITS = 200
 _MOST_PLACES = 1_000_000
 _SPARE_DIGITS = 3  # kept past the last certain one, so that rounding outward costs little
 
@@ -204,8 +205,15 @@ class Enclosure(Interval):
             return decimals.written(centre)
         return f"{decimals.written(centre)} ± {decimals.rounded(radius, 1, ROUND_CEILING):e}"
 
+    @property
+    def fraction(self) -> Fraction | None:
+        """The value, if it is known exactly and is best written as a fraction."""
+        point = self.point
+        is_short = isinstance(point, Fraction) and height(point) < _MOST_FRACTION_BITS
+        return Fraction(point) if point and is_short and "±" in self.show() else None
+
     def __str__(self) -> str:
-        return self.show()
+        return self.show() if self.fraction is None else text(self.fraction)
 
     def __repr__(self) -> str:
         return f"Enclosure({self})"
@@ -213,6 +221,8 @@ class Enclosure(Interval):
     def _repr_latex_(self) -> str:
         with IMPORTING:
             from keener.results.latex import closed_form_latex, number_latex
+        if self.fraction is not None:
+            return f"${self}$"
         value = number_latex(self.show())
         return f"${closed_form_latex(self.exact, value) if self.exact else value}$"
 

@@ -1,11 +1,13 @@
-"""Numbers and text as LaTeX, for notebooks and papers."""
+"""Numbers, text and tables as LaTeX, for notebooks and papers."""
 
 import re
 import unicodedata
 
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.locks import IMPORTING
+from keener.version import __version__
 
+_MOST_FLOATING_ROWS = 30
 _LONGEST_CLOSED_FORM = 300
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -66,3 +68,53 @@ def closed_form_latex(exact: Algebraic, value: str) -> str:
         return f"{sympy.latex(exact.to_sympy())} = {value}"
     polynomial = sympy.Poly(exact.coefficients[::-1], sympy.Symbol("x")).as_expr()
     return rf"{value}, \text{{ a root of }} {sympy.latex(polynomial)}"
+
+
+def table_latex(columns: list[list[str]], caption: str, label: str | None) -> str:
+    """Each column starts with its heading. The cells and the caption are LaTeX already."""
+    caption = rf"\caption{{{caption}}}"
+    if label:
+        caption += rf"\label{{{re.sub('[^A-Za-z0-9:_.-]', '-', label)}}}"
+    return "\n".join(_environment(columns, caption)) + "\n"
+
+
+def _environment(columns: list[list[str]], caption: str) -> list[str]:
+    """A float, which also suits a paper in two columns, or for many rows a longtable."""
+    alignment = "".join(_alignment(column[1:]) for column in columns)
+    # The braces keep a leading [ or * from being read as part of the command before it.
+    heading, *body = (
+        re.sub(r"^(?=[\[*(])", "{}", " & ".join(cells)) + r" \\"
+        for cells in zip(*columns, strict=True)
+    )
+    top = [r"\toprule", heading, r"\midrule"]
+    if len(body) <= _MOST_FLOATING_ROWS:
+        return [
+            rf"% Written by keener {__version__}. It needs \usepackage{{booktabs}}.",
+            r"\begin{table}[htbp]\centering",
+            rf"{caption}\medskip",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            *top,
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+    return [
+        rf"% Written by keener {__version__}. It needs \usepackage{{booktabs,longtable}}.",
+        rf"\begin{{longtable}}{{{alignment}}}",
+        rf"{caption}\\",
+        *top,
+        r"\endfirsthead",
+        *top,
+        r"\endhead",
+        *body,
+        r"\bottomrule",
+        r"\end{longtable}",
+    ]
+
+
+def _alignment(cells: list[str]) -> str:
+    """Flush right where that lines up the decimal points."""
+    decimals = (re.match(r"\$-?\d*(\.?\d*)\$", cell) for cell in cells if re.search(r"\w", cell))
+    places = {len(number[1]) if number else None for number in decimals}
+    return "r" if len(places) == 1 and None not in places else "l"

@@ -7,7 +7,7 @@ from typing import Any
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
-from keener.exact.numbers.locks import IMPORTING
+from keener.exact.numbers.locks import imported
 from keener.results.enclosure import Enclosure, work_to_json
 from keener.series.control.method import Work
 from keener.version import __version__
@@ -100,11 +100,18 @@ class Report(Mapping[str, Enclosure]):
         return "\n".join([*(f"{name:<{width}}  {self[name]}" for name in self), *self.notes])
 
     def _repr_html_(self) -> str:
-        with IMPORTING:
-            import html
-        rows = "".join(
-            f"<tr><th>{html.escape(name)}</th>"
-            f'<td style="text-align:left"><code>{value}</code></td></tr>'
-            for name, value in self.items()
-        )
-        return f"<table>{rows}</table>" + "".join(f"<p>{html.escape(n)}</p>" for n in self.notes)
+        return html_table([], [[name, str(value)] for name, value in self.items()], self.notes)
+
+
+def html_table(heading: list[str], rows: list[list[str]], notes: Iterable[str]) -> str:
+    """For Jupyter. All of it stays text."""
+    escape = imported("html:escape")
+
+    def line(tag: str, cells: list[str]) -> str:
+        return "".join(f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells)
+
+    lines = [line("th", heading), *(line("td", row) for row in rows)]
+    table = "".join(f"<tr>{cells}</tr>" for cells in lines if cells)
+    return f'<table class="dataframe">{table}</table>' + "".join(
+        f"<p>{escape(n)}</p>" for n in notes
+    )

@@ -11,12 +11,10 @@ from keener.formats.cells import FAMILY, INPUT_COLUMNS, Cells, is_walk, kind_of
 from keener.formats.values import value_of
 from keener.model.experiment import Kind
 from keener.model.problem import REWARDS, SETTINGS
-from keener.results.latex import number_latex, text_latex
+from keener.results.latex import number_latex, table_latex, text_latex
 from keener.tables.entries import BAD, OK, SHORT, enclosure_of
 from keener.tables.latex_names import WORDS, Name, input_name, quantity_name
-from keener.version import __version__
 
-_MOST_FLOATING_ROWS = 30
 _LONGEST_INPUT = 300  # characters; TeX cannot measure a caption of a few thousand
 _REASONS_SHOWN = 3
 _NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)(e[-+]?\d+|/\d+)?%?", re.ASCII)
@@ -46,52 +44,8 @@ def latex_table(own: list[str], rows: list[Cells], rounded: list[str], label: st
     subject = f"The {_listed(list(names.values()))}"
     if symbols := [name for name in varied.values() if name.words and name.symbol]:
         subject += f", by the {_listed(symbols)}"
-    caption = rf"\caption{{{' '.join([f'{subject}.', *_constants(shared), *_notes(rows)])}}}"
-    if label:
-        caption += rf"\label{{{re.sub('[^A-Za-z0-9:_.-]', '-', label)}}}"
-    return "\n".join(_environment(columns, caption)) + "\n"
-
-
-def _environment(columns: list[list[str]], caption: str) -> list[str]:
-    """A float, which also suits a paper in two columns, or for many rows a longtable."""
-    alignment = "".join(_alignment(column[1:]) for column in columns)
-    # The braces keep a leading [ or * from being read as part of the command before it.
-    heading, *body = (
-        re.sub(r"^(?=[\[*(])", "{}", " & ".join(cells)) + r" \\"
-        for cells in zip(*columns, strict=True)
-    )
-    top = [r"\toprule", heading, r"\midrule"]
-    if len(body) <= _MOST_FLOATING_ROWS:
-        return [
-            rf"% Written by keener {__version__}. It needs \usepackage{{booktabs}}.",
-            r"\begin{table}[htbp]\centering",
-            rf"{caption}\medskip",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *top,
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-    return [
-        rf"% Written by keener {__version__}. It needs \usepackage{{booktabs,longtable}}.",
-        rf"\begin{{longtable}}{{{alignment}}}",
-        rf"{caption}\\",
-        *top,
-        r"\endfirsthead",
-        *top,
-        r"\endhead",
-        *body,
-        r"\bottomrule",
-        r"\end{longtable}",
-    ]
-
-
-def _alignment(cells: list[str]) -> str:
-    """Flush right where that lines up the decimal points."""
-    decimals = (re.match(r"\$-?\d*(\.?\d*)\$", cell) for cell in cells if re.search(r"\w", cell))
-    places = {len(number[1]) if number else None for number in decimals}
-    return "r" if len(places) == 1 and None not in places else "l"
+    caption = " ".join([f"{subject}.", *_constants(shared), *_notes(rows)])
+    return table_latex(columns, caption, label)
 
 
 def _by_case(

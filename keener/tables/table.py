@@ -8,8 +8,7 @@ from concurrent.futures import Executor
 from typing import Any, NamedTuple
 
 from keener.exact.numbers import decimals
-from keener.exact.numbers.errors import InputError, missing_package, quoted
-from keener.exact.numbers.locks import imported
+from keener.exact.numbers.errors import InputError, optional_package, quoted
 from keener.exact.numbers.reading import Number, rational
 from keener.formats.cells import VALUE, Cells, Inputs, inputs_of, is_numeric, kind_of
 from keener.formats.delimited import csv_text
@@ -21,6 +20,7 @@ from keener.model.experiment import Kind
 from keener.model.steps.stated import percentile_of
 from keener.quantities.catalogue import known_output, output_named
 from keener.results.goal import Goal
+from keener.results.report import html_table
 from keener.tables.entries import ENTRY_COLUMNS, OK, Request, enclosure_of, entry, proved_rounding
 from keener.tables.journal import Journal
 from keener.tables.latex import latex_table
@@ -28,6 +28,8 @@ from keener.version import __version__
 from keener.workers import completed
 
 DEFAULT_TABLE_DIGITS = 20
+
+_ROWS_SHOWN = 60  # in Jupyter
 
 
 class Table(NamedTuple):
@@ -78,6 +80,15 @@ class Table(NamedTuple):
     def __repr__(self) -> str:
         return self.to_csv()
 
+    def _repr_html_(self) -> str:
+        heading = [*self._own_columns(), "quantity"]
+        rows = [
+            [*(row[column] for column in heading), value or _bounds(row), row["status"]]
+            for row, value in zip(self.rows[:_ROWS_SHOWN], self._values(), strict=False)
+        ]
+        more = [f"These are {len(rows)} of {len(self.rows):,} rows."] * (len(rows) < len(self.rows))
+        return html_table([*heading, "value", "status"], rows, more)
+
 
 def table(
     cases: Cases,
@@ -92,12 +103,20 @@ def table(
     journal: FilePath | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Table:
-    """Enclose `quantity` for each case of a CSV file, or of a list of problems, arms or mappings.
+    """Return a `Table` that encloses a `quantity`, or each of several, for each case.
 
-    The default is 20 `digits`. `decimals` adds the column `value`, whose rounding is proved.
-    Several quantities give a row for each case and quantity, case by case.
-    `time_limit` is for each row. Finished rows are appended to the file `journal`, and are not
-    computed again when it is passed again. `progress` is told the rows done and their total.
+    The cases are a CSV file, a DataFrame, or a list of problems, arms, `Steps` or mappings. The
+    default is 20 `digits`. `decimals` adds the column `value`, whose rounding is proved.
+    `time_limit` is for each row. `inputs` is as in `check`, and columns in `keep` pass through.
+
+    `executor` is any of `concurrent.futures`, or Dask's. Finished rows are appended to the file
+    `journal`, and are not computed again when it is passed again. `progress` is told the rows done
+    and their total.
+
+    >>> import keener
+    >>> cases = keener.grid(family="normal", theta1=[0.5, 1], theta2=0)
+    >>> [row["value"] for row in keener.table(cases, "overshoot", decimals=4).rows]
+    ['0.7476', '0.5604']
     """
     names = _quantities(quantity)
     if digits is None and decimals is None:
@@ -147,10 +166,7 @@ def _quantities(given: str | Iterable[str]) -> list[str]:
 
 def frame_of(own: list[str], rows: list[Cells], rounded: list[str]) -> Any:
     """`own` are the columns of the cases. The `rounded` values displace none of them."""
-    try:
-        pandas = imported("pandas")
-    except ImportError:
-        raise missing_package("pandas", "a DataFrame") from None
+    pandas = optional_package("pandas", "a DataFrame")
     data = {column: [_input(column, row) for row in rows] for column in own}
     data["quantity"] = [row["quantity"] for row in rows]
     data.setdefault(VALUE, list(map(_value, rows, rounded)))
@@ -170,6 +186,10 @@ def _value(row: Cells, rounded: str) -> float:
     if not rounded and row["status"].startswith(OK):
         return decimals.nearest_double(enclosure_of(row).mid)
     return float(rounded or "nan")
+
+
+def _bounds(row: Cells) -> str:
+    return enclosure_of(row).show() if row["lower"] else ""
 
 
 def _outward(row: Cells) -> tuple[float, float]:

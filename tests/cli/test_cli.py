@@ -230,8 +230,9 @@ def test_any_first_use_loads_the_library(code):
 
 
 def test_every_listed_command_loads(run):
-    names = re.findall(r"^  (\w+)  ", run("--help").out.partition("Commands:")[2], re.MULTILINE)
-    assert len(names) == 20
+    commands, _, families = run("--help").out.partition("Main commands:")[2].partition("Families")
+    names = re.findall(r"^  (\w+)  ", commands, re.MULTILINE)
+    assert (len(names), names[0]) == (20, "threshold") and "theta1 theta2 sd" in families
     assert all(f"keener {name}" in run(name, "--help").out for name in names)
 
 

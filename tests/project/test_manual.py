@@ -1,6 +1,7 @@
 """The examples in the README, the manual and the notebooks run, and print what they show."""
 
 import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -11,6 +12,7 @@ from support import ROOT
 import keener
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FUNCTIONS = [name for name in keener.__all__ if inspect.isfunction(getattr(keener, name))]
 
 
 def blocks(page, language):
@@ -57,8 +59,17 @@ def test_example_problems(name):
 
 def test_the_package_docstring():
     assert keener.Steps  # loads the classes, whose docstrings then count too
+    assert keener.LargestRoot
     failed, attempted = doctest.testmod(keener)
     assert (failed, attempted >= 5) == (0, True)
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_public_function_has_an_example_that_is_true(name, beside_the_examples):
+    text = inspect.getdoc(getattr(keener, name))
+    assert f"keener.{name}(" in text and "return" in text.lower()
+    examples = doctest.DocTestParser().get_doctest(text, {}, name, None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
 
 
 def anchors(page):
@@ -68,7 +79,7 @@ def anchors(page):
 
 def links(page):
     """The file and the anchor, which may be empty, of each link on the page."""
-    for target in re.findall(r"\]\(([^)\s]+)\)", page.read_text(encoding="utf-8")):
+    for target in re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text(encoding="utf-8")):
         path, _, anchor = target.partition("#")
         yield (page.parent / path if path else page), anchor
 
@@ -84,4 +95,5 @@ def test_links_lead_somewhere():
 def test_every_page_is_listed(contents, folder):
     readme = ROOT / contents / "README.md"
     listed = {target for target, _ in links(readme)} | {readme}
+    listed |= {ROOT / "docs" / name for name in ("index.md", "changelog.md")}  # for the site
     assert set((ROOT / folder).glob("*.md")) - listed == set()

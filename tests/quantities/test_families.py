@@ -91,7 +91,7 @@ def test_a_negative_binomial_with_a_vast_mean_gets_its_index(arm):
 
 def test_the_manual_shows_the_file_of_a_family():
     source = (ROOT / "keener/model/families/negbin.py").read_text(encoding="utf-8")
-    assert source in (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    assert source in (ROOT / "docs/developing/architecture.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from keener import Bernoulli, Lattice, Problem
 from keener.quantities.catalogue import CATALOGUE
 
 PAGE = ROOT / "docs" / "quantities.md"
-HEADER = "| value | meaning | arms | further columns |\n|---|---|---|---|\n"
+HEADER = "| value | meaning | a row gives |\n|---|---|---|\n"
 
 
 def listed():
@@ -26,11 +26,13 @@ def listed():
             for option in quantity.options
             if option.column
         ]
-        arms = {"arm": "A", "problem": "A and B", "walk": "a `walk`, or A"}[quantity.subject]
+        subject = {"arm": "one arm", "problem": "two arms", "walk": "a `walk` or one arm"}
+        is_of_one = quantity.name.startswith("index_")
+        arms = f"arm {quantity.name[-1]}" if is_of_one else subject[quantity.subject]
+        needs = ", ".join([arms, *columns])
         for output in quantity.outputs:
-            own = output.name[-1] if output.name.startswith("index_") else arms
-            meaning = f"{output.meaning}; it can be negative" if output.signed else output.meaning
-            rows.append(f"| `{output.name}` | {meaning} | {own} | {', '.join(columns)} |\n")
+            rows.append(f"| `{output.name}` | {output.meaning} | {needs} |\n")
+            needs = ""
     return PAGE.read_text(encoding="utf-8").partition(HEADER)[0] + HEADER + "".join(rows)
 
 

@@ -1,1 +1,1 @@
-"""Cassandra's format for POMDPs, and the files that solvers write. See docs/pomdp.md."""
+"""Cassandra's format for POMDPs, and solvers' files. See docs/developing/formats.md."""

@@ -25,7 +25,16 @@ _LEAST_COST, _MOST_COST = Fraction(1, 10**20), 10**300  # 20 digits in 40 places
 
 
 def export(problem: Problem, path: FilePath, prior: Number | None = None) -> None:
-    """Write a problem with finite arms as a `.pomdp` file, which starts at `prior` or at 1/2."""
+    """Write a problem as a `.pomdp` file at `path`, and return nothing.
+
+    The arms must have finitely many outcomes. The file starts at `prior`, or else at 1/2.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Bernoulli(0.7, 0.4), keener.Bernoulli(0.2, 0.6))
+    >>> keener.export(problem, "bandit.pomdp")
+    >>> keener.load("bandit.pomdp") == problem
+    True
+    """
     content = pomdp_text(problem, prior)
     if Path(path).suffix.lower() != ".pomdp" and not is_stream(Path(path)):
         raise InputError(f"{path}: end the name in .pomdp")

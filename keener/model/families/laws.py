@@ -99,11 +99,12 @@ def _without_discount(written: str) -> tuple[str, Fraction | None]:
 
 
 def mix(choices: Mapping[Any, Number]) -> Steps | Arm:
-    """A mixture of laws, or a choice among arms that is seen, from the mass of each.
+    """Return a mixture of laws as `Steps`, or a choice among arms that is seen as an `Arm`.
 
-    Among arms, None stands for a pull that shows nothing.
+    `choices` maps each law or arm to its mass. Among arms, None is a pull that shows nothing.
 
-    >>> print(mix({"exp(1)": 0.25, 2: 0.75}))
+    >>> import keener
+    >>> print(keener.mix({"exp(1)": 0.25, 2: 0.75}))
     mix(exp(1): 0.25, 2: 0.75)
     """
     with IMPORTING:

@@ -44,10 +44,15 @@ def write_coq(
     digits: Number | None = None,
     time_limit: Number | None = None,
 ) -> str:
-    """Write a folder in which `make` has Coq check the claim, and return the claim.
+    """Write a `folder` in which `make` has Coq check a claim, and return the claim.
 
-    `claim` and `digits` are as for `certify`. TooHard is raised, with nothing written, if Coq
-    would need more than about `time_limit` seconds. Coq itself is not run, and need not be there.
+    `claim` and `digits` are as for `certify`. TooHard is raised, with nothing written, if Coq would
+    need more than about `time_limit` seconds. Coq itself is not run, and need not be there.
+
+    >>> import keener
+    >>> problem = keener.Problem(keener.Binomial(0.7, 0.4, trials=5), discount=0.9)
+    >>> keener.write_coq(problem, "proof", "0.5 < index < 0.9")
+    '0.5 < index < 0.9'
     """
     check_folder(folder)
     proof = coq_proof(problem, claim, digits, time_limit)

@@ -11,7 +11,7 @@ from keener.proofs.claims import TooHard
 from keener.proofs.coq import replay
 from keener.proofs.coq.arms import Masses
 
-# Seconds of Coq 8.16.1, fitted to the claims measured in docs/coq.md.
+# Seconds of Coq 8.16.1, fitted to the claims measured in docs/developing/benchmarks.md.
 _TO_LOAD_BIGNUMS = 1.0
 _PER_CUBED_SQUARING = 1.7e-6
 _PER_SQUARED_BIT_OF_A_MASS = 2e-7
