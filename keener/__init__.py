@@ -20,10 +20,10 @@ else:
     def __getattr__(name: str) -> object:
         """The library is loaded at its first use, so that a command loads only what it runs."""
         _load()
-        if name == "LargestRoot":  # apart from the rest, since it loads sympy
+        if name in ("LargestRoot", "exp"):  # functions in formulas, which need sympy
             from keener.exact.numbers.locks import imported
 
-            return imported("keener.formulas.roots:LargestRoot")
+            return imported(f"keener.formulas.roots:{name}")
         if name not in globals():
             raise AttributeError(f"module 'keener' has no attribute {name!r}")
         return globals()[name]

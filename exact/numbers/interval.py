@@ -72,7 +72,7 @@ class Interval:
 
     @cached_property
     def digits(self) -> float:
-        """The largest whole D ≥ 0 with a relative width of at most 10^−D; infinite for one point."""
+        """The largest whole D ≥ 0 with a relative width of at most 10^−D; infinite for a point."""
         width = self.width
         least = max(self.lower, -self.upper)
         if width == 0:

@@ -16,7 +16,7 @@ from keener.exact.numbers.power_sums import of_products
 from keener.formulas.laws import Law, expression_of, finite_law, stated
 from keener.formulas.polynomials import Expr, Polynomial, Ring, is_zero
 from keener.formulas.region import Region
-from keener.formulas.roots import largest_root, vanishing_factor
+from keener.formulas.roots import exp, largest_root, vanishing_factor
 from keener.model.experiment import Experiment
 from keener.model.symbolic import Symbolic, at
 from keener.quantities.epochs import ladder
@@ -125,16 +125,6 @@ class Normal(Formulas):
     @property
     def halves(self) -> Halves:
         return Halves(self.half, sympy.S.One, self.half)
-
-
-class exp(sympy.Function):  # type: ignore[misc]
-    """sympy's own makes exp(κ·log r) a fraction, which for close rates has millions of digits."""
-
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return self
-
-    def doit(self, **hints: bool) -> Expr:
-        return sympy.exp(self.args[0].doit(**hints))
 
 
 class Exponential(Formulas):

@@ -90,7 +90,7 @@ class Asked(NamedTuple):
     def case(self, point: Mapping[Expr, Expr]) -> Case:
         numbers = {}
         for key, value in self.given.items():
-            with located(f"{key}." if key in ARMS else ""):
+            with located(f"{key}: "):
                 numbers[key] = at(value, point)
         options = (
             {"prior": probability(numbers.pop("prior"), "prior")} if "prior" in numbers else {}

@@ -68,7 +68,7 @@ def finite_law(arm: Experiment | Symbolic, region: Region) -> Law:
         laws = _binomial(trials, given["theta1"]), _binomial(trials, given["theta2"])
     else:
         raise InputError(
-            f"a {family} arm has no formula for this. Lattice, one-sided, exponential and normal "
+            f"this {family} arm has no such formula. Lattice, one-sided, exponential and normal "
             "arms have an index and epochs, and arms with finitely many outcomes have terms"
         )
     first, second = (_masses(law, normalize, region) for law in laws)

@@ -1,4 +1,4 @@
-"""The largest real root of a polynomial whose coefficients have symbols."""
+"""Our own functions for sympy, above all the largest real root of a polynomial."""
 
 import functools
 import itertools
@@ -14,6 +14,18 @@ from keener.formulas.polynomials import Expr, Factored, Polynomial, Ring, factor
 from keener.formulas.region import Region
 
 _MOST_TRIES = 7
+
+
+class exp(sympy.Function):  # type: ignore[misc]
+    """sympy's own makes exp(κ·log r) a fraction, which for close rates has millions of digits."""
+
+    __module__ = "keener"  # for pickles
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return self
+
+    def doit(self, **hints: bool) -> Expr:
+        return sympy.exp(self.args[0].doit(**hints))
 
 
 class LargestRoot(sympy.Function):  # type: ignore[misc]

@@ -82,7 +82,13 @@ def at(value: Any, point: Mapping[Any, Any]) -> Any:
     """The number, arm or problem where each symbol has the value that `point` gives it."""
     if isinstance(value, Symbolic):
         return value.maker(**{key: at(given, point) for key, given in value.arguments.items()})
-    return _mapped(value, lambda expression: expression.xreplace(point))
+    return _mapped(value, lambda expression: _number(expression, point))
+
+
+def _number(expression: Any, point: Mapping[Any, Any]) -> Any:
+    if not hasattr(number := expression.xreplace(point), "denominator"):
+        raise InputError(f"{quoted(expression)} divides by zero")
+    return number
 
 
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:

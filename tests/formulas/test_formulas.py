@@ -213,10 +213,10 @@ def test_the_terms_of_weak_arms_and_of_lattices():
         (SYMMETRIC, "threshold", {"near": {p: 0.7}}, "needs arm B"),
         (SYMMETRIC, "f1", {"near": {p: 0.7}}, "no formula"),
         (Bernoulli(p, sympy.Symbol("P")), "index", {}, "letter case"),
-        (Bernoulli(1 / (p - 1), p), "index", {"near": {p: 1}}, "near"),
+        (Bernoulli(1 / (p - 1), p), "index", {"near": {p: 1}}, "divides by zero"),
         (Categorical([p, 0.5], [0.5, p]), "index", {"near": {p: 0.5}}, "always sum to 1"),
-        (keener.Poisson(a, 1), "index", {"near": {a: 2}}, "poisson arm has no formula"),
-        (Normal(d, 0), "term[1]", {"near": {d: 2}}, "normal arm has no formula"),
+        (keener.Poisson(a, 1), "index", {"near": {a: 2}}, "poisson arm has no such formula"),
+        (Normal(d, 0), "term[1]", {"near": {d: 2}}, "normal arm has no such formula"),
         (two_steps(4, 5), "index", {"near": {r: 2}}, "degree up to 35"),
         (Problem(SYMMETRIC, discount=1 / (1 + a)), "index", {"near": {p: 0.7, a: 1}}, "discount"),
         (Problem(SYMMETRIC, SYMMETRIC, rewards=True), "index", {"near": {p: 0.7}}, "rewards"),
@@ -279,6 +279,8 @@ def test_functions_of_numbers_refuse_symbols(ask):
 def test_a_problem_with_symbols_can_be_stored():
     problem = Problem(SYMMETRIC, Lattice({1: a, -1: 1 - a}), discount=beta)
     assert repr(pickle.loads(pickle.dumps(problem))).count("Bernoulli(theta1=p, theta2=1 - p)") == 1
+    stored = pickle.dumps(formula(Problem(Exponential(1, 1.000001), discount=beta), "index"))
+    assert b"formulas" not in stored and "exp(" in str(pickle.loads(stored))
     assert copy.deepcopy(SYMMETRIC) == SYMMETRIC
 
 
