@@ -36,10 +36,11 @@ from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Method, meeting_hypotheses
 from keener.series.control.prices import IMPORT_SECONDS, Price
 from keener.series.factor.wiener_hopf import FactorCones, FactorContour
+from keener.series.fourier.formula import BALL_COLUMNS
 from keener.series.index import METHODS
 from keener.series.index.sandwich import BITS
 from keener.series.index.sandwich.periods import Integral, bracket
-from keener.series.index.sandwich.spectrum import HEAD_COLUMNS, Spectrum
+from keener.series.index.sandwich.spectrum import Spectrum
 from keener.series.index.spitzer import Series
 from keener.series.laws.law import StepLaw
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
@@ -82,7 +83,7 @@ class SandwichRound(Method):
             self.spectrum = Spectrum(walk, ONE, arb(0))
 
     def integral(self, bits):
-        return Integral(Fraction(64), 1, HEAD_COLUMNS * bits, self.rows * bits)
+        return Integral(Fraction(64), 1, BALL_COLUMNS * bits, self.rows * bits)
 
     def cost(self, bits):
         integral = self.integral(bits)

@@ -24,7 +24,7 @@ from ..numerics.doubles import UNIT, Angles, Floats, Integers, Phases
 COLUMNS = 256  # the samples of a row in doubles
 BALL_COLUMNS = 16  # and of a row in balls
 
-_TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
+_TINY = 2.0**-100  # covers underflow
 _NEGLIGIBLE_DECAY = 40  # e^−40 < u/16
 _MOST_LISTED_TRIALS = 128  # with more, the centred formula is right of its logarithm's cut
 _WIDEST = 1e-4  # of the first sample of a formula that is worth using
@@ -46,17 +46,14 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
     """β·φ(1/2 + it) at t = 2π·J·unit, if the arm has a form that runs on doubles."""
     beta = ball(discount)
     if steps := arm.steps():
-        return Waves([Step(size, beta * weight) for size, weight in steps], unit)
-    height = beta * arm.transform(acb(0.5)).real
-    if abs(height) < _TINY:
-        return Negligible()
+        return ExponentialSum([Step(size, beta * weight) for size, weight in steps], unit)
     if arm.factors:
         powers = [(_of_part(part, Fraction(1), unit), power) for part, power in arm.factors]
-        return Product([*powers, (Waves([Step(arb(0), beta)], unit), 1)])
+        return Product([*powers, (ExponentialSum([Step(arb(0), beta)], unit), 1)])
     if arm.choices:
         return Sum([_of_part(part, discount * mass, unit) for part, mass in arm.choices])
     if arm.counts:
-        return _of_count(arm, arm.counts[1], height, unit)
+        return _of_count(arm, arm.counts[1], beta, unit)
     cgf = arm.cgf()
     return _checked(FromCgf(cgf, beta, unit)) if cgf else None
 
@@ -72,11 +69,12 @@ def _of_part(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula:
     return formula_for(arm, discount, unit) or Rounded(in_balls)
 
 
-def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
+def _of_count(arm: ArmLaw, count: Count, beta: arb, unit: arb) -> Formula:
     """A step is `spacing`·(K − slope), and at Re s = 1/2 the count K is tilted by half a step."""
     law = arm.step_law()
     step = law and law.as_count()
     assert law and step
+    height = beta * arm.transform(acb(0.5)).real
     spacing = ball(step.unit) * law.base.log()
     first = -spacing * step.slope.ball()  # the step at K = 0
     normaliser = 1 + ball(count.chance) * (spacing / 2).expm1()
@@ -84,12 +82,14 @@ def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
     p, q = mean / ball(count.trials or 1), ball(1 - count.chance) / normaliser
     if (n := count.most) and n <= _MOST_LISTED_TRIALS:
         masses = (arb(n).bin(k) * p**k * q ** (n - k) for k in range(n + 1))
-        return Waves([Step(first + k * spacing, height * m) for k, m in enumerate(masses)], unit)
+        return ExponentialSum(
+            [Step(first + k * spacing, height * m) for k, m in enumerate(masses)], unit
+        )
     angles = Angles(spacing * unit)
     if count.trials and count.trials < 0:
         factor: Formula = NegativeBinomialFactor(ball(count.trials), p, angles)
-        return _checked(Product([(Waves([Step(first, height)], unit), 1), (factor, 1)]))
-    drift = Waves([Step(first * unit + mean * angles.turn, height)], arb(1))
+        return _checked(Product([(ExponentialSum([Step(first, height)], unit), 1), (factor, 1)]))
+    drift = ExponentialSum([Step(first * unit + mean * angles.turn, height)], arb(1))
     centred = CentredCount(mean, (p, q) if count.most else None, angles)
     return _checked(Product([(drift, 1), (centred, 1)]))
 
@@ -102,7 +102,7 @@ def _checked(formula: Formula) -> Formula:
     return formula
 
 
-class Waves(Formula):
+class ExponentialSum(Formula):
     """Σ weight·e^(it·size) over k steps, to within (3k + 15)u·Σ weight.
 
     A phase is one for the row times one for the column, so this is a matrix product.
@@ -205,8 +205,6 @@ class NegativeBinomialFactor(Formula):
     def rows(self, starts: Integers) -> Discs:
         angle = _angle_discs(self._angles, multiples(starts))
         excess = (angle.rotation_defect() + angle * acb(0, 1)) * self._p
-        if self._trials == -1:
-            return (excess + arb(1)).inverse().in_unit_disc()
         return (excess.log1p() * self._trials).exp().in_unit_disc()
 
 
@@ -227,13 +225,6 @@ class Sum(Formula):
 
     def rows(self, starts: Integers) -> Discs:
         return functools.reduce(operator.add, (term.rows(starts) for term in self._terms))
-
-
-class Negligible(Formula):
-    """|βφ| ≤ βρ, which is tiny."""
-
-    def rows(self, starts: Integers) -> Discs:
-        return Discs(np.zeros((len(starts), COLUMNS), dtype=np.complex128), error_term(_TINY))
 
 
 class Rounded(Formula):

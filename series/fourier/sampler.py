@@ -1,9 +1,6 @@
 """Samples of β·φ(1/2 + it), and of L(t) = −log(1 − βφ), at t = 2πj/P or halfway between."""
 
-from __future__ import annotations
-
 import contextlib
-import copy
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -16,7 +13,7 @@ from ..arms.arm import ArmLaw
 from ..numerics import doubles
 from ..numerics.discs import Discs
 from ..numerics.doubles import UNIT, Floats, Integers
-from .formula import BALL_COLUMNS, COLUMNS, Formula, Rounded, Waves, formula_for
+from .formula import BALL_COLUMNS, COLUMNS, ExponentialSum, Formula, Rounded, formula_for
 
 MOST_INDEX = doubles.MOST_MULTIPLE // 2 - COLUMNS
 
@@ -73,21 +70,13 @@ class Sampler:
     def __init__(self, arm: ArmLaw, discount: Fraction, period: Fraction | int) -> None:
         self.arm = arm
         self.discount = discount
+        self.period = Fraction(period)
         self._lost_bits = arm.lost_bits(discount)
         self._bits = max(128, self._lost_bits + 88)
-        self._set_period(period)
-
-    def with_period(self, period: Fraction | int) -> Sampler:
-        other = copy.copy(self)
-        other._set_period(period)
-        return other
-
-    def _set_period(self, period: Fraction | int) -> None:
-        self.period = Fraction(period)
         self._formula: Formula = Rounded(self._in_balls)
         with precision(self._bits + self._lost_bits + 64), contextlib.suppress(ArithmeticError):
             unit = ball(1 / (2 * self.period))
-            self._formula = formula_for(self.arm, self.discount, unit) or self._formula
+            self._formula = formula_for(arm, discount, unit) or self._formula
 
     def at(self, first: int, count: int, half: bool = False) -> Discs:
         """β·φ for first ≤ j < first + count. The count is a multiple of 256."""
@@ -122,7 +111,7 @@ class Sampler:
         """β·φ for first ≤ j < first + count, a multiple of 16. Finite arms share their phases."""
         for start in range(first, first + count, BALL_COLUMNS):
             with precision(self._bits):
-                if isinstance(self._formula, Waves):
+                if isinstance(self._formula, ExponentialSum):
                     row = self._formula.row_in_balls(2 * start)
                 else:
                     row = [self.ball(j) for j in range(start, start + BALL_COLUMNS)]

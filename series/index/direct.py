@@ -21,6 +21,7 @@ from .spitzer import Halves, Series, SumMethod, Sums
 
 _MAX_RANKED_OUTCOMES = 100  # with more, to look for relations takes too long
 _STATE_BYTES = 600  # beside its key and its masses
+_KEY_BYTES = 32  # for an outcome off a line: about two primes, at 64 bits for each of P and Q
 
 
 class Direct(SumMethod):
@@ -89,6 +90,7 @@ class MpmathIntervals:
 def convolution_cost(law: FiniteLaw | LatticeLaw, count: int) -> float:
     """Estimated seconds for the exact laws of S_1, …, S_count; infinite past the memory limit."""
     terms = size(count)
+    state_bytes = _STATE_BYTES
     if isinstance(law, LatticeLaw):
         if law.is_wide:
             raise law.refusal()
@@ -103,19 +105,13 @@ def convolution_cost(law: FiniteLaw | LatticeLaw, count: int) -> float:
         else:
             states = _sparse_states(law, count)
             per_state = Price.sparse_state + len(law.atoms) * Price.sparse_state_step
+            state_bytes += _KEY_BYTES * len(law.atoms)
     bits = math.lcm(*(mass.denominator for mass in masses)).bit_length()
-    if states * (_STATE_BYTES + _foreseen_key_bytes(law) + terms * bits) > MAX_BYTES:
+    if states * (state_bytes + terms * bits) > MAX_BYTES:
         return math.inf
     words = terms * bits / 64
     longer_integers = 1 + words * (1 + bits / 500) / 60
     return terms * (Price.exact_term + states * per_state * longer_integers)
-
-
-def _foreseen_key_bytes(law: FiniteLaw | LatticeLaw) -> int:
-    """Off a line, P and Q each name a state by 64 bits a prime: about two primes an outcome."""
-    if isinstance(law, LatticeLaw) or convolution.line_positions(law) is not None:
-        return 0
-    return 2 * 8 * 2 * len(law.atoms)
 
 
 def _sparse_states(law: FiniteLaw, count: int) -> float:

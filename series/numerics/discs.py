@@ -6,8 +6,6 @@ infinite or NaN says nothing. The proofs are in docs/methods/sampling.md.
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 from flint import acb, arb
 
@@ -20,8 +18,7 @@ _SPARE = 1.001  # for the rounding of a radius itself, and for terms in u²
 _TINY = 2.0**-700  # for underflow, and for exponents below −500
 _LARGEST = 2.0**400  # of a constant
 _EXP_REACH = 500.0
-_SERIES_REACH = 1 / 16  # below this, expm1 takes its own series
-_LEAST_REAL_PART = 1 / 8  # of the argument of a logarithm or an inverse
+_LEAST_REAL_PART = 1 / 8  # of the argument of a logarithm
 _MOST_SIZE = 2.0**70  # of the same
 
 
@@ -68,15 +65,6 @@ class Discs:
         even = (self * self) ** (power // 2)
         return even * self if power % 2 else even
 
-    def inverse(self) -> Discs:
-        """For Re z ≥ 1/8."""
-        z, r = self._right_of(_LEAST_REAL_PART)
-        square = z.real * z.real + z.imag * z.imag
-        modulus = np.sqrt(square)
-        inherited = error_term(r / (modulus * (modulus - r)))
-        rounding = error_term(4 * UNIT / modulus)
-        return _rounded_up(z.real / square - 1j * (z.imag / square), inherited + rounding)
-
     def exp(self) -> Discs:
         """|e^w − e^z| ≤ min(r, 2)·e^(Re z + r) for |w − z| ≤ r, and e^r ≤ 1 + 2r for r ≤ 1."""
         z, r = self._known_where((self.mid.real + self.rad < _EXP_REACH) & np.isfinite(self.mid))
@@ -88,19 +76,12 @@ class Discs:
         return _rounded_up(modulus * doubles.rotation(angle), inherited + rounding)
 
     def expm1(self) -> Discs:
-        """Near 0, ten terms of the series err by at most 6u·|z|."""
-        far = self.exp() + arb(-1)
-        is_near = _size(self.mid) + self.rad < _SERIES_REACH
-        z, r = self._known_where(is_near)
-        series = z * np.polyval([1 / math.factorial(k) for k in range(10, 0, -1)], z)
-        rounding = error_term(6 * UNIT * _size(z))
-        inherited = error_term(1.07 * r)  # as e^(1/16) < 1.07
-        near = _rounded_up(series, inherited + rounding)
-        return Discs(np.where(is_near, near.mid, far.mid), np.where(is_near, near.rad, far.rad))
+        return self.exp() + arb(-1)
 
     def log1p(self) -> Discs:
         """For Re(1 + z) ≥ 1/8, where |1 + z|² = 1 + x(2 + x) + y² cancels little."""
-        z, r = self._right_of(_LEAST_REAL_PART - 1)
+        is_right = self.mid.real - 2 * self.rad > _LEAST_REAL_PART - 1
+        z, r = self._known_where(is_right & (_size(self.mid) < _MOST_SIZE))
         x, y = z.real, z.imag
         excess = x * (2 + x) + y * y
         mid = doubles.log1p(excess) / 2 + 1j * doubles.arg(1 + x, y)
@@ -122,12 +103,6 @@ class Discs:
         """For values that are known to lie in it. No radius then exceeds 1."""
         is_narrower = self.rad < 1
         return Discs(np.where(is_narrower, self.mid, 0), np.where(is_narrower, self.rad, 1.0))
-
-    def _right_of(self, least: float) -> tuple[Complexes, Floats]:
-        """The midpoints and radii of the discs that keep a radius away from that real part."""
-        return self._known_where(
-            (self.mid.real - 2 * self.rad > least) & (_size(self.mid) < _MOST_SIZE)
-        )
 
     def _known_where(self, is_known: np.typing.NDArray[np.bool_]) -> tuple[Complexes, Floats]:
         """The midpoints and radii, with 1 and NaN for the others."""

@@ -142,12 +142,6 @@ def exp(x: Floats) -> Floats:
     return tabulated + tabulated * (rest * _horner(rest, [1, 1 / 2, 1 / 6, 1 / 24, 1 / 120]))
 
 
-def complex_exp(z: Complexes) -> Complexes:
-    """e^z for −512 ≤ Re z < 512 and |Im z| ≤ 2^40, to within (3|Im z| + 14)u·|e^z|."""
-    _require(z.imag, -MOST_MULTIPLE, MOST_MULTIPLE + 1, "an angle")
-    return exp(z.real) * rotation(z.imag)
-
-
 def versine(x: Floats) -> Floats:
     """1 − cos x for |x| < 3.15, to within 34u, relatively."""
     _require(x, -3.15, 3.15, "an angle")

@@ -198,13 +198,6 @@ def test_functions_on_doubles_are_relatively_accurate(function, truth, points, u
     assert units / 30 < worst / UNIT < units
 
 
-def test_the_complex_exponential():
-    points = RNG.uniform(-500, 500, 1200) + 1j * np.append(ANGLES, ANGLES * 1e9)
-    with precision(200):
-        for z, value in zip(points.tolist(), doubles.complex_exp(points).tolist(), strict=True):
-            assert abs(value / acb(z).exp() - 1) < (3 * abs(z.imag) + 14) * UNIT
-
-
 @pytest.mark.parametrize("outside", [1e300, -math.inf, math.nan])
 @pytest.mark.parametrize(
     "function", [doubles.exp, doubles.rotation, doubles.versine, doubles.sine_defect, doubles.log1p]
@@ -299,13 +292,11 @@ def summed(walk, method, bits, discount=ONE, halves=False):
     [
         (poisson(50, 55), "blocks"),
         (binomial("0.03", "0.033", 10**4), "blocks"),
-        (binomial("0.495", "0.505", 10**4), "walk"),
-        (binomial("0.495", "0.505", 10**4 + 1), "walk"),
         (normal_arm(Fraction(1, 100)), "zeta"),
         (gamma(2, "2.5"), "contour"),
         (ORDINARY["smoothed"], "fourier"),
     ],
-    ids=["poisson", "binomial", "tied", "tied at even times", "normal", "gamma", "smoothed"],
+    ids=["poisson", "binomial", "normal", "gamma", "smoothed"],
 )
 @pytest.mark.parametrize("discount", [ONE, Fraction(9, 10)], ids=str)
 def test_the_sandwich_serves_every_family(walk, method, discount):

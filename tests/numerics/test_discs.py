@@ -50,18 +50,16 @@ def test_sums_and_products(blur):
     ("name", "mid", "widest"),
     [
         ("exp", points(-20, 2), 200),
-        ("inverse", points(-0.3, 20, angle=1), 1.1),
-        ("expm1", points(-20, 0.5), 200),
-        ("expm1", points(-20, -1.4), 3),
+        ("expm1", points(-1, 0.5), 200),
         ("log1p", points(-20, -0.1), 30),
         ("log1p", points(-1, 20, angle=1.5), 3),
     ],
-    ids=["exp", "inverse", "expm1", "small expm1", "log1p", "large log1p"],
+    ids=["exp", "expm1", "log1p", "large log1p"],
 )
 def test_functions(name, mid, widest, blur):
     discs = blurred(mid, blur)
     with precision(300):
-        truths = [1 / z if name == "inverse" else getattr(z, name)() for z in inside(discs)]
+        truths = [getattr(z, name)() for z in inside(discs)]
         assert_holds(getattr(discs, name)(), truths, widest * (1e-14 + blur))
 
 

@@ -14,13 +14,13 @@ from flint import arb
 from keener.exact.numbers.balls import error_term, total, up_to, within
 
 from ...control.budget import Budget, OutOfTime, Rounds
-from ...fourier.formula import COLUMNS
+from ...fourier.formula import BALL_COLUMNS, COLUMNS
 from ...fourier.kink import Extremals, aliasing, long_period
 from ...numerics.doubles import to_float
-from .spectrum import HEAD_COLUMNS, MOST_PAIRS, Frequencies, Spectrum, block_sum
+from .spectrum import MOST_PAIRS, Frequencies, Spectrum, block_sum
 
 _PILOT_ROWS = 32
-_PILOT_HEAD = 2 * HEAD_COLUMNS
+_PILOT_HEAD = 2 * BALL_COLUMNS
 _SHORTEST_PERIOD = Fraction(1, 10**6)
 
 
@@ -183,7 +183,7 @@ def _plan(brackets: list[Bracket], goal: float) -> list[Integral]:
     integrals = []
     for b, gap, rounding in zip(brackets, gaps, roundings, strict=True):
         rows = math.ceil(gap * math.sqrt(sum(gaps) / (0.7 * goal)) / COLUMNS)
-        head = HEAD_COLUMNS * math.ceil(rounding * sum(roundings) / (0.3 * goal) / HEAD_COLUMNS)
+        head = BALL_COLUMNS * math.ceil(rounding * sum(roundings) / (0.3 * goal) / BALL_COLUMNS)
         integrals.append(
             replace(b.integral, head=max(head, b.integral.head), rows=max(rows, b.integral.rows))
         )

@@ -1,5 +1,6 @@
 """Samples of 1 − β·φ(1/2 + it) at t = 2πj/P, in balls and in doubles."""
 
+import functools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -21,7 +22,6 @@ from ...numerics import doubles
 from ...numerics.doubles import UNIT, Floats, Phases
 
 ROWS = 32  # of a block; the rounding analysis allows no more
-HEAD_COLUMNS = BALL_COLUMNS
 MOST_PAIRS = MOST_INDEX // 4
 
 
@@ -59,15 +59,10 @@ class Spectrum:
         self.arm = arm
         self.transform = arm.discounted_transform(discount)
         self.tie_mass = tie_mass
-        self._sampler = Sampler(arm, discount, 1)
+        # The latest is kept, since the head and the blocks of one period follow each other.
+        self._sampler = functools.lru_cache(1)(functools.partial(Sampler, arm, discount))
         gap = 1 - self.transform(acb(0.5)).real
         self._least_gap = 0.999 * float(gap.lower())  # ≤ 1 − βρ ≤ Re(1 − βφ)
-
-    def _sampler_for(self, frequencies: Frequencies) -> Sampler:
-        """The latest is kept, since the head and the blocks of one period follow each other."""
-        if self._sampler.period != frequencies.period:
-            self._sampler = self._sampler.with_period(frequencies.period)
-        return self._sampler
 
     def seconds(self, doubles: float, balls: float) -> float:
         """The estimated time for so many pairs of each kind."""
@@ -77,18 +72,18 @@ class Spectrum:
     def head(
         self, frequencies: Frequencies, stop: int, budget: Budget
     ) -> Iterator[tuple[arb, arb]]:
-        """g at j and j − n in balls, for j < stop, a multiple of HEAD_COLUMNS."""
-        sampler = self._sampler_for(frequencies)
+        """g at j and j − n in balls, for j < stop, a multiple of BALL_COLUMNS."""
+        sampler = self._sampler(frequencies.period)
         rows = (sampler.balls(first, stop) for first in (0, -frequencies.size))
         for j, (near, far) in enumerate(zip(*rows, strict=True)):
-            if j % HEAD_COLUMNS == 0:
+            if j % BALL_COLUMNS == 0:
                 budget.check()
             yield -abs(1 - near).log() - self.tie_mass, -abs(1 - far).log() - self.tie_mass
 
     def blocks(self, frequencies: Frequencies, first: int, budget: Budget) -> Iterator[Samples]:
         """The pairs from `first` on, whose number is a multiple of COLUMNS."""
         size = frequencies.size
-        sampler = self._sampler_for(frequencies)
+        sampler = self._sampler(frequencies.period)
         with precision(ctx.prec + 64):
             half_turn = Phases([1 / arb(2 * size)])  # e^(πiτ)
         tie_mass = doubles.to_float(self.tie_mass)
