@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from keener.exact.numbers.balls import precision
+from keener.exact.numbers.locks import IMPORTING
 
 from ...control.budget import MAX_BYTES, Budget
 from ...control.method import Inapplicable
@@ -57,9 +58,10 @@ class Sandwich(SumMethod):
         return IMPORT_SECONDS["numpy"] + start + pairs * per_pair
 
     def _sum(self, bits: int, budget: Budget) -> Sums:
-        from . import halves, periods
-        from .spectrum import Spectrum
-        from .ties import tie_mass
+        with IMPORTING:
+            from . import halves, periods
+            from .spectrum import Spectrum
+            from .ties import tie_mass
 
         bits = min(bits, _MOST_BITS)
         with precision(BITS):

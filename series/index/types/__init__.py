@@ -3,6 +3,7 @@
 import math
 
 from keener.exact.numbers.balls import precision, total
+from keener.exact.numbers.locks import IMPORTING
 
 from ...arms.listed import FiniteArm
 from ...control.budget import MAX_BYTES, Budget
@@ -49,6 +50,7 @@ class Types(SumMethod):
         return IMPORT_SECONDS["numpy"] + seconds * length(bits)
 
     def _sum(self, bits: int, budget: Budget) -> Sums:
-        from .pairing import sum_over_types
+        with IMPORTING:
+            from .pairing import sum_over_types
 
         return self.series.restored(sum_over_types(self.arm, bits, most_types(bits), budget))
