@@ -23,7 +23,7 @@ from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import End
 
 from ..control.budget import Budget
-from ..laws.outcomes import Density, OutcomeLaw, Stretch
+from ..laws.outcomes import Density, OutcomeLaw, SmoothDensity
 from .arm import NOT_MONOTONE, ArmLaw, Bracket
 from .listed import FiniteArm
 
@@ -88,14 +88,14 @@ class Cell:
     p: arb = field(compare=False)
     q: arb = field(compare=False)
     steps: tuple[arb, arb] = field(compare=False)
-    span: tuple[Comparison, Edge, Edge] | None = field(default=None, compare=False)
+    span: tuple[DensityPair, Edge, Edge] | None = field(default=None, compare=False)
 
 
-class Comparison(NamedTuple):
+class DensityPair(NamedTuple):
     """Two densities on an interval on which both are smooth."""
 
-    first: Stretch
-    second: Stretch
+    first: SmoothDensity
+    second: SmoothDensity
 
     def edge(self, y: End) -> Edge:
         step = arb("nan") if isinstance(y, float) else self.first.log(y) - self.second.log(y)
@@ -140,7 +140,7 @@ class Partition:
         self._extent = min(finite, default=Fraction(0)), max(finite, default=Fraction(0))
         for low, high in itertools.pairwise(sorted(landmarks)):
             self._cells += _first_cell(
-                first.stretch(low, high), second.stretch(low, high), low, high
+                first.density_on(low, high), second.density_on(low, high), low, high
             )
         heapq.heapify(self._cells)
 
@@ -148,9 +148,9 @@ class Partition:
         cells = self._cells
         while 0 < len(cells) < count and cells[0].priority < 0 and cells[0].span:
             budget.check()
-            comparison, left, right = cells[0].span
-            middle = comparison.edge(self._between(left.y, right.y))
-            halves = comparison.cell(left, middle), comparison.cell(middle, right)
+            densities, left, right = cells[0].span
+            middle = densities.edge(self._between(left.y, right.y))
+            halves = densities.cell(left, middle), densities.cell(middle, right)
             heapq.heapreplace(cells, halves[0])
             heapq.heappush(cells, halves[1])
         return [cell for cell in cells if cell.p.is_finite() and cell.q.is_finite()]
@@ -169,10 +169,12 @@ def _atoms(first: OutcomeLaw, second: OutcomeLaw) -> Iterator[Cell]:
         yield Cell(0, p, q, (step, step))
 
 
-def _first_cell(first: Stretch | None, second: Stretch | None, low: End, high: End) -> list[Cell]:
+def _first_cell(
+    first: SmoothDensity | None, second: SmoothDensity | None, low: End, high: End
+) -> list[Cell]:
     if first and second:
-        comparison = Comparison(first, second)
-        return [comparison.cell(comparison.edge(low), comparison.edge(high))]
+        densities = DensityPair(first, second)
+        return [densities.cell(densities.edge(low), densities.edge(high))]
     p, q = (law.below(high) - law.below(low) if law else arb(0) for law in (first, second))
     return [Cell(0, p, q, (arb("nan"), arb("nan")))] if first or second else []
 

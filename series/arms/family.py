@@ -17,7 +17,7 @@ from ..laws.law import StepLaw, StepTransform
 from ..laws.piece import Ball, Cgf
 from ..laws.slope import Slope
 from .arm import ArmLaw, Reduction
-from .listed import STANDING, one_finite_step
+from .listed import UNINFORMATIVE_ARM, one_finite_step
 
 _MAX_LISTED_BITS = 1_000_000  # of all the probabilities of a binomial law that we list
 
@@ -27,7 +27,7 @@ def family_arm(
 ) -> ArmLaw:
     """From the outcome's laws under θ1 and θ2, and the likelihood ratio of each outcome."""
     if first == second:
-        return STANDING
+        return UNINFORMATIVE_ARM
     for law in (first, second):
         if not law.random_pieces:  # any other outcome reveals the state
             return one_finite_step(evidence(Fraction(law.support().low.lower)))
@@ -41,7 +41,7 @@ def family_arm(
 def normal_arm(variance: Fraction) -> ArmLaw:
     """Steps N(±d²/2, d²), given by their variance d², as d itself may be irrational."""
     if not variance:
-        return STANDING
+        return UNINFORMATIVE_ARM
     step = StepLaw.normal(-variance / 2, variance)
     return FamilyArm(step, step)
 

@@ -171,4 +171,4 @@ class Scores(NamedTuple):
     unit: Fraction
 
 
-STANDING = FiniteArm(UNINFORMATIVE)
+UNINFORMATIVE_ARM = FiniteArm(UNINFORMATIVE)

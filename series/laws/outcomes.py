@@ -250,7 +250,7 @@ def _beta_series(x: arb, rest: arb, a: arb, b: arb) -> arb:
     return leading * x.hypgeom_2f1(a + b, 1, a + 1)
 
 
-class Part(NamedTuple):
+class Component(NamedTuple):
     """A share of the mass, on which the outcome is loc + scale·Z, moved into [`least`, `most`]."""
 
     shape: Density | Count
@@ -263,7 +263,7 @@ class Part(NamedTuple):
     def standard(self, y: Fraction) -> Fraction:
         return (y - self.loc) / self.scale
 
-    def upright(self) -> Part:
+    def upright(self) -> Component:
         """The same law with a positive scale where it has one, so that equal laws look equal."""
         if self.scale > 0 or isinstance(self.shape, Count) or not (found := self.shape.reflected()):
             return self
@@ -335,13 +335,13 @@ class OutcomeLaw:
     """Points with rational masses, in order, and parts that have a density or are counts."""
 
     points: tuple[tuple[Fraction, Fraction], ...] = ()
-    parts: tuple[Part, ...] = ()
+    parts: tuple[Component, ...] = ()
 
     @staticmethod
     def of(
         shape: Density, loc: Fraction = Fraction(0), scale: Fraction = Fraction(1)
     ) -> OutcomeLaw:
-        return OutcomeLaw(parts=(Part(shape, loc, scale),))
+        return OutcomeLaw(parts=(Component(shape, loc, scale),))
 
     @staticmethod
     def point(value: Fraction) -> OutcomeLaw:
@@ -359,12 +359,12 @@ class OutcomeLaw:
         if law.count is None:
             return OutcomeLaw.point(Fraction(low.lower))
         count = law.count if law.count.scale > 0 else law.count.complement()
-        return OutcomeLaw(parts=(Part(count, Fraction(low.lower)),))
+        return OutcomeLaw(parts=(Component(count, Fraction(low.lower)),))
 
     @staticmethod
     def mixture(choices: Iterable[tuple[OutcomeLaw, Fraction]]) -> OutcomeLaw:
         points: dict[Fraction, Fraction] = {}
-        parts: dict[Part, Fraction] = {}
+        parts: dict[Component, Fraction] = {}
         for law, share in choices:
             for value, mass in law.points:
                 points[value] = points.get(value, Fraction(0)) + share * mass
@@ -381,7 +381,7 @@ class OutcomeLaw:
     def moved(self, scale: Fraction, shift: Fraction) -> OutcomeLaw:
         """The law of scale·Y + shift, for a scale other than zero."""
 
-        def moved_part(part: Part) -> Part:
+        def moved_part(part: Component) -> Component:
             least, most = sorted(_moved(end, scale, shift) for end in (part.least, part.most))
             loc = part.loc * scale + shift
             return part._replace(
@@ -430,27 +430,27 @@ class OutcomeLaw:
         """The places of all atoms but the lightest."""
         return {value for value, _ in self.points}.union(*(p.heavy_atoms() for p in self.parts))
 
-    def stretch(self, low: End, high: End) -> Stretch | None:
+    def density_on(self, low: End, high: End) -> SmoothDensity | None:
         """The density from `low` to `high`, between which no part has an end. None if it is 0."""
         parts = [
             (part, part.shape)
             for part in self.parts
             if isinstance(part.shape, Density) and part.ends()[0] <= low and high <= part.ends()[1]
         ]
-        return Stretch(parts) if parts else None
+        return SmoothDensity(parts) if parts else None
 
-    def at(self, y: Fraction) -> Stretch | None:
+    def at(self, y: Fraction) -> SmoothDensity | None:
         """The density just above y or, at the top of the support, just below it."""
         ends = [end for part in self.parts for end in part.ends()]
         above = min((end for end in ends if end > y), default=math.inf)
         below = max((end for end in ends if end < y), default=-math.inf)
-        return self.stretch(y, above) or self.stretch(below, y)
+        return self.density_on(y, above) or self.density_on(below, y)
 
 
-class Stretch:
+class SmoothDensity:
     """A density on an interval on which it is smooth. It is the sum of those of its parts."""
 
-    def __init__(self, parts: list[tuple[Part, Density]]) -> None:
+    def __init__(self, parts: list[tuple[Component, Density]]) -> None:
         self._parts = parts
 
     def below(self, y: End) -> arb:

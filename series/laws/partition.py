@@ -33,7 +33,7 @@ _MOST_OCTAVES = 400  # of the height from which the slope is bounded
 _STIRLING_HEIGHT = 8  # from here on, Arb's log Γ and ψ of a wide ball are poorer than ours
 
 
-class Gap(NamedTuple):
+class DistanceFromOne(NamedTuple):
     """|ratio − 1|."""
 
     ratio: Odds
@@ -47,7 +47,7 @@ class Line(NamedTuple):
 
     u: Fraction
     v: Fraction
-    stretch: Slope | Gap | None = None
+    stretch: Slope | DistanceFromOne | None = None
 
     @staticmethod
     def of(theta1: Fraction, theta2: Fraction) -> Line:
@@ -206,7 +206,7 @@ class Roots(Term):
         return (self.z.rate() / root + self.other.rate() * root) / 2
 
 
-class Far(NamedTuple):
+class Asymptote(NamedTuple):
     """For Im s ≥ `height`, Re φ′/φ is in `exponents`, and Im φ′/φ ≥ `fall` unless that is 0."""
 
     height: arb
@@ -291,7 +291,7 @@ class PartitionPiece(Piece):
         return total(shift.value.ball() for shift in self.shifts) - chord
 
     @cached_property
-    def _far(self) -> Far:
+    def _far(self) -> Asymptote:
         """From the least octave above which the slope keeps well away from 0."""
         with precision(128 + 4 * self._bits_of_parameters()):
             tilt = self._tilt(self._partition())
@@ -305,13 +305,13 @@ class PartitionPiece(Piece):
                     slope += ball(weight) * rest
                 least = slope.real + ball(growth) * height.log()  # as Re Log s ≥ log height
                 if growth and ball(growth) * least > 0:
-                    return Far(
+                    return Asymptote(
                         height, Extent.between(Interval.of(least), INFINITY * growth), arb(0)
                     )
                 if not growth and slope.rad() < slope.abs_lower() / 2:
                     real = Interval.of(slope.real)
-                    return Far(height, Extent(real, real), slope.imag.lower().max(arb(0)))
-        return Far(arb(1), Extent(-INFINITY, INFINITY), arb(0))
+                    return Asymptote(height, Extent(real, real), slope.imag.lower().max(arb(0)))
+        return Asymptote(arb(1), Extent(-INFINITY, INFINITY), arb(0))
 
     def _bits_of_parameters(self) -> int:
         numbers = (x for term, _ in self.weighted for x in term.z[:2])
@@ -354,7 +354,7 @@ def inverse_gaussian_step(
 
 def exponential_step(ratio: Odds) -> StepLaw:
     """For rates in a ratio that is irrational."""
-    return _step([(_log_of(Line(Fraction(1), Fraction(ratio.sign()), Gap(ratio))), -1)])
+    return _step([(_log_of(Line(Fraction(1), Fraction(ratio.sign()), DistanceFromOne(ratio))), -1)])
 
 
 def _log_of(line: Line) -> TimesLog:

@@ -79,7 +79,7 @@ def test_a_density_its_scores_and_its_masses(text):
     a, b = (Fraction(float(quantile(share))) for share in (0.1, 0.3))
     step = Fraction(1, 10**20)
     with precision(300):
-        stretch = law.stretch(a, b)
+        stretch = law.density_on(a, b)
         assert float(stretch.below(b) - stretch.below(a)) == pytest.approx(0.2, rel=1e-9)
         assert float(stretch.log(a)) == pytest.approx(truth.logpdf(float(a)), rel=1e-9)
         before, at, after = (stretch.log(a + k * step) for k in (-1, 0, 1))

@@ -24,12 +24,12 @@ from keener.series.laws.law import StepLaw
 from keener.series.laws.outcomes import (
     UNIFORM,
     BetaDensity,
+    Component,
     GammaDensity,
     Gaussian,
     InverseGaussian,
     Lognormal,
     OutcomeLaw,
-    Part,
     Weibull,
 )
 
@@ -159,12 +159,12 @@ def _of_one_kind(first: OutcomeLaw, second: OutcomeLaw) -> Reduced | ArmLaw | No
     return None
 
 
-def _only_part(law: OutcomeLaw, other: OutcomeLaw) -> Part | None:
+def _only_part(law: OutcomeLaw, other: OutcomeLaw) -> Component | None:
     """A point at an end of the other law's count is a count whose chance is 0 or 1."""
     match law.points, law.parts, other.parts:
         case (), (part,), _ if not part.censoring_points():
             return part
-        case ((y, _),), (), (Part(Count() as count) as part,) if part.standard(y) in (
+        case ((y, _),), (), (Component(Count() as count) as part,) if part.standard(y) in (
             0,
             count.most,
         ):
