@@ -191,7 +191,7 @@ def _assess(
         share = replace(goal, seconds=max(schedule.time_for(repr(rule)).left, 0))
         if rule not in rules:
             share = share.optional()
-        question = curve_question(problem, [prior], rule, "risk")
+        question = curve_question(problem, [prior], rule, "risk" if rule.name == THOMPSON else None)
         (reports[rule],), shortfall = attempt(question, share)
         if shortfall and not first_shortfall:
             where = f"{rule.label}, in its share of the time"

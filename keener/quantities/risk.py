@@ -112,7 +112,7 @@ def _risk_question(
     if bandit.a.is_bracketed or bandit.b.is_bracketed:
         return _bracketed_question(bandit, inputs, priors, rule, output)
     is_thompson = rule.name == THOMPSON and output != "bayes_risk"
-    by_threshold = ThresholdRule(bandit, rule.threshold, for_pulls=output in ("f1", "f2"))
+    by_threshold = ThresholdRule(bandit, rule.threshold, output)
     by_sampling = ThompsonRule(bandit, regret_is_required=output == "regret")
     names = _names_shown(rule, output)
 

@@ -16,7 +16,7 @@ from .atoms import AtomLists
 from .common_lattice import CommonLattice
 from .normal import NormalArms
 from .pair import USUAL_BITS, Curve, LeastCost, Pair, RiskMethod, ScaledPulls
-from .rows import CountRows, usual_cost
+from .rows import CountRows
 from .transform import Transform
 
 RISK_METHODS: tuple[type[RiskMethod], ...] = (
@@ -44,20 +44,17 @@ class RiskCurve(NamedTuple):
     @property
     def obstacle(self) -> str | None:
         """What in the arms keeps g1, g2 and the jumps from the usual digits, if anything does."""
-        arms = self.pair.arms
-        is_short = self.work.needs is not None and self.bits - self.pair.queries.guard < USUAL_BITS
+        guard = self.pair.queries.guard
+        is_short = self.work.needs is not None and self.bits - guard < USUAL_BITS
         if not (is_short or isinstance(self.method, Transform)):
             return None
-        if self.pair.queries.guard > _TINY_BITS:
+        if guard > _TINY_BITS:
             return "one of them is extremely small"
-        seconds = usual_cost(self.pair)
-        if seconds is not None and seconds < math.inf:
-            return "there was too little time to list the jumps"
-        if seconds is not None:
+        if rows := next(meeting_hypotheses([CountRows], self.pair), None):
+            if rows.cost(USUAL_BITS + guard) < math.inf:
+                return "the jumps were not all listed, to save time"
             return "an arm is so weak that the jumps are too many to list"
-        if any(arm.has_density and not arm.exponential_ratio for arm in arms) or all(
-            arm.has_density for arm in arms
-        ):
+        if any(arm.has_density for arm in self.pair.arms):
             return "an arm has a density, so f1 and f2 are only bounded by chords of the least risk"
         return "an arm has three or more outcomes, so the jumps are too many to list"
 

@@ -31,7 +31,6 @@ from .generators import walks_may_meet
 SINGULAR = FiniteArm(FiniteLaw(()))
 
 USUAL_BITS = 28  # eight digits, short of which a result says why
-_SECONDS_FOR_SHARPNESS = 1.0  # what f1 and f2 to all the digits are worth
 
 
 class ScaledPulls(NamedTuple):
@@ -122,6 +121,7 @@ class Queries(NamedTuple):
     offset: float = 0.0  # |t − s*|: the risk of such a rule needs f1 too
     guard: int = 0  # the bits of an absolute error that exceed those wanted of each value
     is_rerun: bool = False  # so a smaller set-up still takes up memory
+    patience: float = 1.0  # the seconds that f1 and f2 to all the digits are worth
 
 
 _FEW_QUERIES = Queries()
@@ -208,7 +208,7 @@ class RiskMethod(Method[Curve | LeastCost]):
 
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
-        self.handicap = 0.0 if self.sharp else _SECONDS_FOR_SHARPNESS
+        self.handicap = 0.0 if self.sharp else pair.queries.patience
 
     @abstractmethod
     def curve(self, bits: int, budget: Budget) -> Curve | LeastCost:

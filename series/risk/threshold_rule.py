@@ -24,7 +24,7 @@ from .transform import Transform
 
 _MOST_EXTRA_BITS = 20_000  # that a far prior may add to the goal
 _ROUGH_DIGITS = 7
-_SECONDS_FOR_TINY = 2.0  # on a tiny f1 or f2, where only the risk was asked for
+_SECONDS_FOR_UNSEEN = 0.1  # on sharp f1 and f2, where only a risk is shown
 
 
 class Jump(Enum):
@@ -55,11 +55,13 @@ def regret_of(risk: Interval, bayes_risk: Interval) -> Interval:
 class ThresholdRule:
     """One threshold rule for one bandit. No `threshold` means ξ*.
 
-    With `for_pulls`, the bits are asked of f1 and f2, and not only of the risk.
+    The bits are asked of the risk, unless another `output` is the only one that will be shown.
     """
 
-    def __init__(self, bandit: Bandit, threshold: Fraction | None, for_pulls: bool = False) -> None:
-        self.for_pulls = for_pulls
+    def __init__(
+        self, bandit: Bandit, threshold: Fraction | None, output: str | None = None
+    ) -> None:
+        self.output = output
         self.bandit = bandit
         self.optimal = Threshold(bandit) if bandit.has_threshold else None
         self.odds = None if threshold is None else Interval.of(threshold) / (1 - threshold)
@@ -103,8 +105,10 @@ class ThresholdRule:
         self, priors: list[Fraction], indices: Indices, bits: int, budget: Budget
     ) -> RiskCurve:
         queries = _queries(priors, indices.odds, self.odds)
-        if self.for_pulls:  # they are as hard as the risk of a far threshold
+        if for_pulls := self.output in ("f1", "f2"):  # as hard as the risk of a far threshold
             queries = queries._replace(offset=1.0)
+        elif self.output in ("risk", "bayes_risk"):
+            queries = queries._replace(patience=_SECONDS_FOR_UNSEEN)
         a, b, discounts = self.bandit.a, self.bandit.b, self.bandit.discounts
         earlier = self._set_up[1] if self._set_up and self._set_up[0] == priors else None
         queries = queries._replace(is_rerun=earlier is not None)
@@ -112,7 +116,7 @@ class ThresholdRule:
         curve = fit_curve(pair, bits + queries.guard, budget, earlier)
         inner = [prior for prior in priors if 0 < prior < 1]
         if inner and not earlier:
-            optional = budget if self.for_pulls else budget.at_most(_SECONDS_FOR_TINY)
+            optional = budget if for_pulls else budget.at_most(queries.patience)
             cut = indices.odds if self.odds is None else self.odds
             for prior in sorted({min(inner), max(inner)}):
                 if 0 < (y := (prior / (1 - prior) / cut).lower) < math.inf:

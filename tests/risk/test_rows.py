@@ -28,12 +28,13 @@ from keener import (
 )
 from keener.exact.numbers.balls import precision
 from keener.quantities.risk import ON_A_JUMP
-from keener.series.control.budget import Budget
+from keener.series.control.budget import Budget, OutOfTime
 from keener.series.risk.atoms import AtomLists
 from keener.series.risk.common_lattice import CommonLattice
 from keener.series.risk.pair import Pair, Queries
-from keener.series.risk.rows import CountRows, listing, sources, sums
+from keener.series.risk.rows import CountRows, exponential, listing, sources, sums
 from keener.series.risk.rows.exponential import Cells, Delay
+from keener.series.risk.threshold_rule import ThresholdRule
 from keener.series.risk.transform import Transform
 
 ONE = Fraction(1)
@@ -142,10 +143,15 @@ def test_a_prior_just_off_a_jump_is_decided(side, monkeypatch):
     truth = AtomLists(Pair(*(arm.law for arm in arms), DISCOUNTS)).curve(62, Budget(60))(y)
     assert_holds(found := rows(*arms)(y), truth)
     assert found.g1.digits >= 8
-    for limit in ("_MOST_CLOSE", "_MOST_VALUES"):
-        with monkeypatch.context() as patch:
-            patch.setattr(sums, limit, 0)
-            assert_holds(rows(*arms)(y), truth)
+    monkeypatch.setattr(sums, "_MOST_CLOSE", 0)
+    assert_holds(rows(*arms)(y), truth)
+
+
+def test_lighter_values_near_the_cut_count_on_both_sides():
+    arms = Bernoulli(0.7, 0.4), Bernoulli(0.4, Fraction(7, 10) + Fraction(1, 10**16))
+    truth = AtomLists(Pair(*(arm.law for arm in arms), DISCOUNTS)).curve(62, Budget(60))(ONE)
+    assert_holds(found := rows(*arms)(ONE), truth)
+    assert truth.g1.width < 1e-9 < 0.01 < found.g1.width
 
 
 def test_equal_heights_are_merged():
@@ -179,6 +185,28 @@ def test_what_stays_hard_names_its_cause(arm, cause):
     assert cause in raised.value.report.notes[-1]
 
 
+@pytest.mark.parametrize(
+    ("rates", "output", "method"),
+    [
+        ((0.1, 0.13), None, "transform"),
+        ((0.1, 0.13), "f1", "rows"),
+        ((0.1, 0.16), None, "rows"),
+        ((0.1, 0.16), "risk", "transform"),
+    ],
+)
+def test_atoms_are_listed_only_if_the_pulls_are_worth_it(rates, output, method):
+    rule = ThresholdRule(Problem(Bernoulli(*rates), Poisson(2, 3)).bandit, None, output)
+    _, work = rule.assess([Fraction(2, 5)], 20, Budget(60))
+    assert work[-1].method == method
+
+
+def test_rough_epochs_give_no_run_beside_an_exponential_arm(monkeypatch):
+    epochs = exponential.epochs
+    monkeypatch.setattr(exponential, "epochs", lambda a, b, _, *rest: epochs(a, b, 70, *rest))
+    with pytest.raises(OutOfTime):
+        rows(Poisson(2, 3), Exponential(1.05, 1), discounts=(ONE, ONE))
+
+
 # Each error term, made large enough to see.
 
 
@@ -198,7 +226,7 @@ def test_what_a_listing_omits(limit, monkeypatch):
     with precision(200):
         found = listing.listed(line(), 30, Budget(60))
         whole = 1 + 1 / (arb(2).sqrt() - 1) / 3
-        assert 1e-4 < whole - found.tilted < found.omitted
+        assert 1e-4 < whole - found.totals.tilted < found.totals.omitted
 
 
 def test_a_short_list_on_a_lattice(monkeypatch):

@@ -6,9 +6,8 @@ from fractions import Fraction
 from keener.exact.numbers.balls import precision
 
 from ...control.budget import Budget
-from ...control.method import meeting_hypotheses
 from ...control.prices import IMPORT_SECONDS, Price
-from ..pair import SINGULAR, USUAL_BITS, Curve, Pair, RiskMethod
+from ..pair import SINGULAR, Curve, Pair, RiskMethod
 from .sources import MOST_ATOMS, MOST_BITS, DelayedMaximum, source_of
 
 
@@ -18,6 +17,7 @@ class CountRows(RiskMethod):
 
     def __init__(self, pair: Pair) -> None:
         super().__init__(pair)
+        self.handicap = pair.queries.patience / 2  # its cost hardly falls with the digits asked for
         self.smooth = DelayedMaximum.of(pair)
         sides = list(pair.sides)
         if self.smooth:  # the atom of its maximum at 0 is listed like any other
@@ -52,9 +52,3 @@ class CountRows(RiskMethod):
         with precision(bits + 192 + max(source.guard for source in self.sources)):
             pairs = Pairs(*(listed(source, bits, budget) for source in self.sources))
             return BesideExponential(self.smooth, pairs, bits, budget) if self.smooth else pairs
-
-
-def usual_cost(pair: Pair) -> float | None:
-    """The estimated seconds for eight digits, if the method applies."""
-    method = next(meeting_hypotheses([CountRows], pair), None)
-    return method.cost(USUAL_BITS + pair.queries.guard) if method else None

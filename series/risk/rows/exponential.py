@@ -75,11 +75,10 @@ class Cells:
         beyond = up_to(error_term(ceiling - knots[-1]))
         orders[0] = [value - level for value in (*knots[:-1], knots[-1] + beyond)]
         self.coefficients = np.array([list(map(float, order)) for order in orders])
-        ranges = delay.taylor(
-            list(itertools.starmap(arb.union, itertools.pairwise(knots))), degree, budget
-        )
-        slopes = [0.0, *(float(slope.abs_upper()) for slope in ranges[1]), 0.0]
-        remainders = [*ranges[-1], arb(0)]  # Lagrange's
+        hulls = list(itertools.starmap(arb.union, itertools.pairwise([*knots, ceiling])))
+        ranges = delay.taylor(hulls, degree, budget)
+        slopes = [0.0, *(float(slope.abs_upper()) for slope in ranges[1])]
+        remainders = [*ranges[-1][:-1], arb(0)]  # Lagrange's
         errors = []
         for k, cell in enumerate(checked(zip(*orders, strict=True), budget)):
             remainder = error_term(float(remainders[k].abs_upper()))
@@ -109,14 +108,15 @@ class BesideExponential:
         self.listing = pairs.depths if smooth.side else pairs.heights
         self.reach = self.listing.heights[-1] + smooth.farthest + _SPARE_REACH
         end, cells = smooth.extent(bits)
-        working = 2 * pairs.bits + math.ceil(3 * end + 2 * cells * (smooth.ratio > 1))  # it cancels
+        cancelled = math.ceil(3 * end + 2 * cells * (smooth.ratio > 1))
+        working = 2 * pairs.bits + cancelled
         found, _ = epochs(smooth.arm, smooth.discount, working, budget, "epochs")
         with precision(working):
             self.at_zero = 1 / found.down_weak.ball()
             length, law, tilted = _equations(smooth, self.at_zero)
             self.length = float(length)
             self.margin = (2 * self.listing.margin + 8 * UNIT * self.reach) / self.length
-            if not (length.rel_accuracy_bits() > 64 and self.margin < 1):
+            if not (self.at_zero.rel_accuracy_bits() > cancelled + 64 and self.margin < 1):
                 raise OutOfTime  # the epochs were cut short
             most_gain = 2 + arb(self.reach)  # E[e^M; M ≤ t] ≤ 1 + t
             if smooth.discount < 1:  # and E e^M = Pr(M = 0)/((1 − β)·T+s)
@@ -149,7 +149,7 @@ class BesideExponential:
                 above=sums.above + above / self.at_zero, below=sums.below + below / self.at_zero
             )
             # U is the law of M over its atom, and E e^(M/2) ≤ 2 as Pr(M ≥ x) ≤ e^−x.
-            totals = list(self.pairs.totals)
+            totals = [self.pairs.depths.totals, self.pairs.heights.totals]
             totals[self.side] = Totals(2 / self.at_zero, 1 / self.at_zero, arb(0))
             return sums.shares(y, *totals)
 

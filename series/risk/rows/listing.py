@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 from flint import arb
@@ -14,6 +13,7 @@ from keener.exact.numbers.odds import Odds
 from ...control.budget import Budget
 from ...numerics import doubles
 from ...numerics.doubles import UNIT, Floats, Integers, to_float
+from ..pair import Totals
 from ..renewal import lattice_masses
 from .sources import MOST_ATOMS, Line, OnLattice
 
@@ -23,27 +23,16 @@ _NORMAL = 2.0**-900  # beside a larger mass, underflow is far less than one roun
 _FINE_LATTICE = 2**20  # below this denominator and 2^30 counts, doubles tell heights apart
 
 
-class Listing(NamedTuple):
+class Listing:
     """Atoms in the order of their `heights`, each of which is within `margin` of the truth.
 
-    Their masses under the state that the walk is `rising` in, and under the other, have passed
-    through at most so many `roundings`. The rest of the measure has the tilted mass `omitted`.
+    Their tilted `masses`, which are overwritten, have passed through at most so many `roundings`.
+    The rest of the measure has the tilted mass `omitted`.
     An atom's exact height is log Π `factors`^`powers(its place)`.
     """
 
-    heights: Floats
-    rising: Floats
-    falling: Floats
-    margin: float
-    roundings: float
-    tilted: arb
-    omitted: arb
-    factors: list[Odds]
-    powers: Callable[[Integers], list[Integers]]
-
-    @classmethod
-    def of_tilted(
-        cls,
+    def __init__(
+        self,
         heights: Floats,
         masses: Floats,
         margin: float,
@@ -51,15 +40,18 @@ class Listing(NamedTuple):
         omitted: arb,
         factors: list[Odds],
         powers: Callable[[Integers], list[Integers]],
-    ) -> "Listing":
+    ) -> None:
+        self.heights, self.margin = heights, margin
+        self.factors, self.powers = factors, powers
         tilted = summed(masses, roundings)
-        falling = np.empty_like(masses)
+        # The masses under the state that the walk rises in, and under the other.
+        self.rising, self.falling = masses, np.empty_like(masses)
         for part in parts(len(masses)):
             root = doubles.exp(heights[part] / 2)
-            falling[part] = masses[part] / root
-            masses[part] *= root
-        roundings += 8 + margin / UNIT
-        return cls(heights, masses, falling, margin, roundings, tilted, omitted, factors, powers)
+            self.falling[part] = masses[part] / root
+            self.rising[part] *= root
+        self.roundings = roundings + 8 + margin / UNIT
+        self.totals = Totals(tilted, summed(self.falling, self.roundings), omitted)
 
 
 def parts(count: int) -> list[slice]:
@@ -76,11 +68,9 @@ def summed(terms: Floats, roundings: float) -> arb:
 
 
 def listed(source: Line | OnLattice, bits: int, budget: Budget) -> Listing:
-    return (
-        _of_line(source, bits, budget)
-        if isinstance(source, Line)
-        else _of_lattice(source, bits, budget)
-    )
+    if isinstance(source, Line):
+        return _of_line(source, bits, budget)
+    return _of_lattice(source, bits, budget)
 
 
 def _of_lattice(source: OnLattice, bits: int, budget: Budget) -> Listing:
@@ -94,7 +84,7 @@ def _of_lattice(source: OnLattice, bits: int, budget: Budget) -> Listing:
     margin = 3 * UNIT * heights[-1]
     unit = Odds(((law.ratio.rational or law.base, Fraction(1)),))
     rounded = np.array(list(map(float, least)))
-    return Listing.of_tilted(heights, rounded, margin, 2, omitted, [unit], lambda places: [places])
+    return Listing(heights, rounded, margin, 2, omitted, [unit], lambda places: [places])
 
 
 def _of_line(line: Line, bits: int, budget: Budget) -> Listing:
@@ -169,7 +159,7 @@ def _of_line(line: Line, bits: int, budget: Budget) -> Listing:
         return [steps, row_starts[steps] + origins[places] - row_places[steps]]
 
     factors = [line.offset, line.unit]
-    return Listing.of_tilted(heights, masses, margin, roundings, omitted, factors, powers)
+    return Listing(heights, masses, margin, roundings, omitted, factors, powers)
 
 
 def _kernel(line: Line, light: float, budget: Budget) -> tuple[int, list[arb]]:

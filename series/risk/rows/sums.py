@@ -1,7 +1,6 @@
 """Sums over the pairs of two listings, on either side of a cut. Close pairs are decided exactly."""
 
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -13,12 +12,11 @@ from keener.exact.numbers.rationals import height
 
 from ...numerics.doubles import UNIT, Floats, Integers
 from ..generators import equations
-from ..pair import PairSums, ScaledPulls, Totals
+from ..pair import PairSums, ScaledPulls
 from .listing import PART, Listing, parts, summed
 
 _MOST_CLOSE = 4 * PART  # pairs that are listed for one part of the depths
-_MOST_VALUES = 12  # of v among them that are decided, the heaviest first
-_MOST_BITS = 20_000  # at which one is compared with u
+_MOST_BITS = 20_000  # at which the heaviest of them is compared with u
 
 
 class Pairs:
@@ -31,16 +29,12 @@ class Pairs:
         self.q_from = _running(heights.falling[::-1])[::-1]
         running = 2 * math.isqrt(len(heights.heights)) + 4
         self.roundings = depths.roundings + heights.roundings + running
-        self.totals = [
-            Totals(side.tilted, summed(side.falling, side.roundings), side.omitted)
-            for side in (depths, heights)
-        ]
         self.factors = depths.factors + [factor**-1 for factor in heights.factors]
         self.equations = equations(self.factors)
 
     def __call__(self, y: Fraction) -> ScaledPulls:
         with precision(self.bits):
-            return self.sums(y).shares(y, *self.totals)
+            return self.sums(y).shares(y, self.depths.totals, self.heights.totals)
 
     def sums(self, y: Fraction) -> PairSums:
         depths, heights = self.depths, self.heights
@@ -62,29 +56,25 @@ class Pairs:
             elif count:
                 i = np.repeat(np.arange(len(masses)) + part.start, partners)
                 j = np.arange(count) + np.repeat(wide - np.cumsum(partners), partners)
-                for sign, mass in self._by_value(i, j, y):
-                    close[sign] += mass
+                ratio, mass, rest = self._heaviest_value(i, j)
+                close[_compared(ratio, y)] += mass
+                close[None] += rest
         # A close pair adds eᵛ times its mass to the integral below the cut.
         # Unobservable: the bound on the rounding of that mass is larger.
         near_odds = (log(y) + within(arb(error_term(2 * reach)))).exp()
         above, below = above + close[1], below + near_odds * close[-1]
         return PairSums(above, close[0], close[None], below, near_odds)
 
-    def _by_value(self, i: Integers, j: Integers, y: Fraction) -> Iterator[tuple[int | None, arb]]:
-        """The masses of these pairs, in groups of one v, with the sign of v − u if it is known."""
+    def _heaviest_value(self, i: Integers, j: Integers) -> tuple[Odds, arb, arb]:
+        """eᵛ of the heaviest of these pairs, the mass of those that share it, and of the rest."""
         masses = self.depths.falling[i] * self.heights.rising[j]
         powers = np.array(self.depths.powers(i) + self.heights.powers(j))
         largest = max(sum(map(abs, row)) for row in self.equations) * (int(abs(powers).max()) + 1)
         values = np.array(self.equations, dtype=np.int64 if largest < 2**63 else object) @ powers
-        for _ in range(_MOST_VALUES):
-            heaviest = masses.argmax()
-            same = (values == values[:, [heaviest]]).all(axis=0)
-            ratio = Odds.product(map(pow, self.factors, powers[:, heaviest].tolist()))
-            yield _compared(ratio, y), summed(masses[same], self.roundings)
-            if same.all():
-                return
-            masses, powers, values = masses[~same], powers[:, ~same], values[:, ~same]
-        yield None, summed(masses, self.roundings)
+        heaviest = masses.argmax()
+        same = (values == values[:, [heaviest]]).all(axis=0)
+        ratio = Odds.product(map(pow, self.factors, powers[:, heaviest].tolist()))
+        return ratio, summed(masses[same], self.roundings), summed(masses[~same], self.roundings)
 
 
 def _compared(ratio: Odds, y: Fraction) -> int | None:

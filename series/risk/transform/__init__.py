@@ -7,12 +7,10 @@ from ...control.method import Inapplicable
 from ...control.prices import IMPORT_SECONDS, Price
 from ...fourier.prices import seconds_in_balls, seconds_in_doubles
 from ..pair import Curve, LeastCost, Pair, RiskMethod
-from ..rows import usual_cost
 from .sizes import Mesh, foreseen_balls, mesh_for
 
 _SAMPLES = 2.5  # of each arm, for each frequency of the mesh
 _WORKING_BITS = 160
-_SECONDS_FOR_ROWS = 4.5  # what eight digits of f1 and f2 of count arms are worth
 
 
 class Transform(RiskMethod):
@@ -24,8 +22,6 @@ class Transform(RiskMethod):
         super().__init__(pair)
         if not all(index.lower > 0 for index in pair.indices):
             raise Inapplicable
-        if (usual_cost(pair) or math.inf) < _SECONDS_FOR_ROWS:
-            self.handicap = _SECONDS_FOR_ROWS
         self.lost_bits = math.ceil(-math.log2(min(pair.gaps)))
 
     def mesh(self, bits: int) -> Mesh | None:
