@@ -4,18 +4,22 @@ See "Wide lattices" in docs/methods/walks.md. The coefficient of z^j is tilted b
 """
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 from flint import arb, arb_poly, fmpz_poly
+from numpy.typing import NDArray
 
-from keener.exact.numbers.balls import error_term, within
+from keener.exact.numbers.balls import error_term, floor, within
 
 from ..control.budget import Budget, batches, checked
 from ..laws.law import StepLaw
 from ..laws.masses import MassRow
 from ..numerics.doubles import Floats
-from ..numerics.fixed import Wholes, coefficients, rounded_down
+from ..numerics.fixed import coefficients, powers_rounded_down, rounded_down
 from ..numerics.power_series import logarithm
+
+Wholes: TypeAlias = NDArray[np.object_]
 
 _KEPT_BITS = 60  # of the largest entry, when an array passes between doubles and integers
 _DAMPING = 5  # over the length of a series; it aliases e^−20 of the terms four lengths on
@@ -77,6 +81,18 @@ class Factors:
         depths = arb_poly([0, *self.depths[::-1]])(inverse * self.tilt.exp())
         return within(error_term(self.error)) - ((self.stay - depths) / (1 << self.point)).log()
 
+    def heights_below(self, root: arb, reach: int, point: int) -> fmpz_poly:
+        """Lower bounds on 2^point·hⱼ·e^(γj) for j up to the reach, where γ is the `root`.
+
+        Tilted by c, each guess is within ‖up‖·(e^ε − 1) ≤ 2(e^ε − 1) of the true mass.
+        """
+        if not self.error.is_finite():
+            return fmpz_poly()
+        doubt = error_term(2 * self.error.expm1() * arb(2) ** self.point)
+        heights = np.maximum(self.heights[: reach + 1] - floor(doubt.upper()) - 1, 0)
+        tilts = powers_rounded_down(root - self.tilt, len(heights), point)
+        return fmpz_poly((heights * np.array(tilts, object) >> self.point).tolist())
+
     def _add(self, to_up: Floats, to_down: Floats, exponent: int) -> None:
         """The true factors have no negative mass, so to clip a guess loses nothing."""
         up, down = _wholes(to_up, exponent), _wholes(to_down, exponent)
@@ -87,7 +103,8 @@ class Factors:
     def _residual(self) -> Wholes:
         """In units of 4^−point. Neither polynomial has a negative coefficient."""
         both = fmpz_poly(self.heights.tolist()) * fmpz_poly(self.depths.tolist())
-        residual: Wholes = (self.symbol << self.point) - coefficients(both, len(self.symbol))
+        residual: Wholes = self.symbol << self.point
+        residual -= np.array(coefficients(both, len(residual)), object)
         residual[: self.depth] += self.depths << self.point
         residual[self.depth :] += self.heights * self.stay
         residual[self.depth] -= self.stay << self.point

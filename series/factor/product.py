@@ -43,8 +43,6 @@ class Factoring:
     """The sizes, the cost and the run, for factors with an error of 2^−bits at c = γ/2."""
 
     def __init__(self, law: StepLaw, saddle: Saddle) -> None:
-        if not is_wide(law):
-            raise Inapplicable
         self.law = law
         self._row = functools.cache(self._listed)
         with precision(64 + saddle.guard):
@@ -112,7 +110,7 @@ class FactorProduct(Method[LadderFactor]):
     library = "numpy"
 
     def __init__(self, contour: FactorContour) -> None:
-        if not isinstance(contour.start, Saddle):
+        if not (isinstance(contour.start, Saddle) and is_wide(contour.law)):
             raise Inapplicable
         self.contour = contour
         self.saddle = contour.start

@@ -84,13 +84,3 @@ def renewal_masses(heights: Sequence[arb], count: int, budget: Budget) -> list[a
         for _ in stride:
             masses.append(total(map(operator.mul, heights, reversed(masses))))
     return masses
-
-
-def doubled_renewals(renewals: list[arb], masses: list[arb]) -> list[arb]:
-    """Twice as many terms of 1/(1 − Σ masses[j]·z^j). Nothing is subtracted, so errors stay small.
-
-    A path into the new half enters it by one step from the old half, and then starts afresh.
-    """
-    length = len(renewals)
-    entries = convolve(renewals, masses, length, 2 * length)
-    return renewals + convolve(entries, renewals, 0, length)

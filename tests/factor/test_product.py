@@ -20,7 +20,7 @@ from keener.series.laws.law import StepLaw
 from keener.series.laws.mixture import mixture
 from keener.series.maximum.tail.lattice import CircleMasses, ProductHeights, RootMasses
 from keener.series.maximum.tail.maximum import FiniteMaximum
-from keener.series.maximum.tail.wide import OvershootBlocks
+from keener.series.maximum.tail.overshoots import LadderHeights, OvershootBlocks
 
 AMPLE = Budget(math.inf)
 CLAIMS = "lattice(0:0.9 100:0.06 500:0.03 1000:0.01)"
@@ -56,6 +56,12 @@ def agree(first, second):
 
 def problem_of(law, points):
     return FiniteMaximum(law, AMPLE).problem(Interval(F(min(points)), F(max(points))), 1)
+
+
+def blocks(problem, factors, root, reach, point):
+    masses = factors.heights_below(root, reach, point)
+    heights = LadderHeights(masses, point, root, (-factors.upper(0)[0]).exp())
+    return OvershootBlocks(problem, heights, AMPLE)
 
 
 def tails(kind, law, points, bits):
@@ -124,7 +130,7 @@ def test_poor_factors_still_enclose(fault, size, monkeypatch):
     with precision(200):
         factors = Factoring(POISSON, contour.start).factors(60, AMPLE)
         root = lundberg(POISSON, contour.start, AMPLE)
-        curve = OvershootBlocks(problem_of(POISSON, points), factors, root, 250, 60, AMPLE)
+        curve = blocks(problem_of(POISSON, points), factors, root, 250, 60)
         found = [*factors.upper(4), factors.lower(arb(0)), factors.lower((-root).exp())]
         found += [curve.at(F(n)) for n in points]
     assert agree(found, exact)
@@ -139,7 +145,7 @@ def test_few_heights_or_few_bits_still_enclose_the_tail(reach, point):
     with precision(200):
         factors = Factoring(POISSON, problem.saddle).factors(60, AMPLE)
         root = lundberg(POISSON, problem.saddle, AMPLE)
-        curve = OvershootBlocks(problem, factors, root, reach, point, AMPLE)
+        curve = blocks(problem, factors, root, reach, point)
         found = [curve.at(F(n)) for n in points]
     assert agree(found, tails(ProductHeights, POISSON, points, 50))
     assert found[0].rad() < 0.2
@@ -155,6 +161,9 @@ def test_a_useless_guess_proves_nothing(monkeypatch):
     monkeypatch.setattr(guess, "_exponential", lambda series: series * 0 + 1)
     factor = FactorProduct(FactorContour(POISSON, AMPLE)).run(20, AMPLE)
     assert not any(value.is_finite() for value in balls(factor))
+    curve = ProductHeights(problem_of(POISSON, [30])).run(20, AMPLE)
+    assert curve.heights.is_zero()
+    assert curve.at(F(30)).contains(arb(0).union(arb(1) / 10))
 
 
 def test_a_nearly_balanced_coin_is_left_to_the_roots():

@@ -14,17 +14,15 @@ from keener.exact.numbers.interval import Interval
 from keener.series.arms.arm import step_under
 from keener.series.control.budget import Budget, OutOfTime
 from keener.series.control.method import Inapplicable, meeting_hypotheses
-from keener.series.factor.lundberg import lundberg
 from keener.series.laws.law import StepLaw
 from keener.series.laws.mixture import mixture
 from keener.series.maximum.tail import Answers, percentiles, tail, trapezoid
 from keener.series.maximum.tail.cramer import CramerResidue, far_line, line_integral
 from keener.series.maximum.tail.erlang import ErlangFormula
-from keener.series.maximum.tail.lattice import CircleMasses, ContourMasses, LongSteps, RootMasses
+from keener.series.maximum.tail.lattice import CircleMasses, ContourMasses, RootMasses
 from keener.series.maximum.tail.lines import TrapezoidGrid, TwoLines
 from keener.series.maximum.tail.maximum import TAIL_METHODS, FiniteMaximum
 from keener.series.maximum.tail.phases import RisingPhases
-from keener.series.maximum.tail.renewal import RenewalTable
 from keener.series.maximum.tail.search import PercentileSearch
 from keener.series.maximum.tail.trapezoid import TrapezoidCurve, TrapezoidSums
 
@@ -171,18 +169,18 @@ def test_a_lattice_walk_at_a_high_load():
 
 
 @pytest.mark.parametrize("rise", [1, 2, 7])
-def test_leaps_past_the_table_agree_with_a_long_table(rise):
-    problem = problem_of(lattice({rise: "1/2", -rise - 1: "1/2"}), 1, 300)
-    with precision(150):
-        masses = RootMasses(problem).masses(rise, 100, ample())
-        root = lundberg(problem.law, problem.saddle, ample())
-        short, long = (RenewalTable(masses, root, arb(0), ample()) for _ in range(2))
-        long.extend(300, 200)
-        for n in map(F, [*range(40), 300]):
-            assert short.at(n).overlaps(long.at(n))
-            assert short.at(n).rel_accuracy_bits() > 100
-        short.budget = Budget(-1)
-        assert short.at(F(300)).overlaps(long.at(F(300)))
+def test_leaps_agree_with_a_table_of_the_masses(rise, monkeypatch):
+    law = lattice({rise: "1/2", -rise - 1: "1/2"})
+    points = [*range(40), 300]
+    leaps = by_method(RootMasses, law, points, 100)
+    monkeypatch.setattr(RootMasses, "reach", lambda *_: 300)
+    assert overlap(leaps, by_method(RootMasses, law, points, 100))
+
+
+def test_a_nearly_periodic_walk_in_heavy_traffic_keeps_its_digits():
+    law = lattice({10: "0.523809", -11: "0.476191"})
+    here, below, beyond = (above(law, 10**8 + step) for step in (0, -10, 11))
+    assert here.overlaps(below * F("0.523809") + beyond * F("0.476191"))
 
 
 def test_a_nearly_periodic_walk_solves_lindleys_equation_far_out():
@@ -274,36 +272,23 @@ def test_few_nodes_on_the_circle_still_enclose_the_masses(monkeypatch):
     problem = problem_of(SIMPLE, 1, 5)
     monkeypatch.setattr(CircleMasses, "nodes", lambda *_: 16)
     with precision(80):
-        total, first = CircleMasses(problem).masses(3, 1, ample())
-        assert total.overlaps(arb(2).log())
+        constant, *first = CircleMasses(problem).masses(3, 1, ample())
+        assert constant.overlaps(-arb(2).log())
         assert all(mass.overlaps(arb(2) ** -j / j) for j, mass in enumerate(first, 1))
-        assert total.rad() < 0.05
+        assert constant.rad() < 0.05
 
 
 @pytest.mark.parametrize("reach", [1, 6, 12])
-def test_few_ladder_heights_still_enclose_the_tail(reach):
-    problem = problem_of(StepLaw.poisson(F(1)) - number(2), 1, 300)
-    points = [reach, reach + 1, 20, 300]
+def test_few_ladder_heights_still_enclose_the_tail(reach, monkeypatch):
+    law = StepLaw.poisson(F(1)) - number(2)
+    points = list(map(F, [reach, reach + 1, 20, 300]))
+    exact = tail(law, points, 60, ample()).values
+    monkeypatch.setattr(CircleMasses, "reach", lambda *_: reach)
+    curve = CircleMasses(problem_of(law, 1, 300)).run(60, ample())
     with precision(150):
-        masses = CircleMasses(problem).masses(reach, 80, ample())
-        root = lundberg(problem.law, problem.saddle, ample())
-        table = RenewalTable(masses, root, LongSteps(problem).bound(reach), ample())
-        table.extend(20, 60)
-        values = [Interval.of(table.at(F(n))) for n in points]
-    assert overlap(values, tail(problem.law, list(map(F, points)), 60, ample()).values)
-    assert values[0].digits > 10
-
-
-def test_the_hull_of_a_short_table_allows_for_long_steps():
-    """The walk is nearly periodic, so that t(2) lies outside the hull of t(1)."""
-    law = lattice({2: "33/100", 1: "1/100", -2: "66/100"})
-    problem = problem_of(law, 1, 2)
-    with precision(150):
-        masses = RootMasses(problem).masses(1, 80, ample())
-        root = lundberg(problem.law, problem.saddle, ample())
-        table = RenewalTable(masses, root, LongSteps(problem).bound(1), Budget(60))
-        table.budget = Budget(-1)
-        assert all(above(law, n) in Interval.of(table.at(F(n))) for n in (2, 3, 40))
+        values = [Interval.of(curve.at(n)) for n in points]
+    assert overlap(values, exact)
+    assert values[0].width < F(1, 3**reach)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -355,6 +340,12 @@ def test_few_rows_of_erlangs_formula_still_enclose_the_tail(rows, monkeypatch):
         found = ErlangFormula(problem_of(law, "1/2", "1/2")).run(30, ample()).at(F(1, 2))
     assert exact.overlaps(found)
     assert found.rad() < 2**-rows
+
+
+def test_a_count_too_long_for_erlangs_formula_keeps_the_simple_bounds():
+    law = StepLaw.poisson(F(1)) - exp(1 - F(1, 10**23))
+    (value,), *_ = tail(law, [F(10**22)], 100, Budget(0))
+    assert near(value, "0.9048374180")
 
 
 def test_a_tail_out_of_reach_names_its_cause_and_not_the_time():

@@ -21,7 +21,7 @@ from ...numerics.power_series import convolve
 from .problem import TailCurve, TailMethod, TailProblem
 
 _FEW_VALUES = 8
-_MOST_FAILURES = 10**5  # a count with a negative scale is listed whole
+_LONGEST_COUNT = 10**6  # values; one with a negative scale is listed whole
 _MOST_ROWS = 10**8  # more would not fit the memory
 
 
@@ -172,8 +172,7 @@ def _convolved(sums: dict[int, arb], services: dict[int, arb], stop: int) -> dic
 
 def _last(count: Count, spans: int) -> int:
     """No service is negative, so it is at least any count in it that has a positive scale."""
-    if count.scale > 0:
-        return int(min(count.most or math.inf, spans // count.scale))
-    if count.most is None or count.most > _MOST_FAILURES:
+    last = min(count.most or math.inf, spans // count.scale if count.scale > 0 else math.inf)
+    if last > _LONGEST_COUNT:
         raise Inapplicable
-    return count.most
+    return int(last)

@@ -1,111 +1,167 @@
-"""Four ways to the ladder heights of a lattice walk; see docs/methods/tail.md."""
+"""The ways to the ladder heights of a lattice walk; see docs/methods/tail.md."""
 
+import itertools
 import math
 from abc import abstractmethod
 from fractions import Fraction
 
-from flint import acb, arb
+from flint import acb, arb, fmpz_poly
 
 from keener.exact.laws.wiener_hopf import inner_and_outer, split_roots
 from keener.exact.numbers.balls import error_term, floor, inverse_expm1, precision, total, up_to
-from keener.exact.numbers.locks import IMPORTING
 
 from ...control.budget import MAX_BYTES, Budget, ball_bytes, strides
 from ...control.method import Inapplicable
 from ...control.prices import Price, length, size
-from ...factor.lundberg import lundberg
+from ...factor.lundberg import lundberg, natural_scale
 from ...factor.polynomial import characteristic, polynomial_cost
 from ...factor.product import Factoring
 from ...factor.wiener_hopf import FactorContour
+from ...numerics.fixed import rounded_down
+from ...numerics.power_series import long_exponential
+from .overshoots import LadderHeights, OvershootBlocks, longest_block
 from .problem import TailCurve, TailMethod, TailProblem
-from .renewal import LadderMasses, RenewalTable, longest_table
 
 _FURTHER_TILTS = range(-12, 4)  # the θ of Chernoff's bound are powers of 2
-_LEAP = 16  # a leap to one far point costs about as much as a table of so many times J values
-_SPARE_BITS = 6
+_SPARE_BITS = 7
+_BALLS_PER_MASS = 32  # at the peak of a product
 _HIGHEST_DEGREE = 5000
 _MOST_VALUES = 100  # of all pieces together; more may be slow to multiply out
 
 
-class LongSteps:
-    """ε(J) ≤ φ(γ + θ)·e^(−θJ)/((e^θ − 1)(1 − φ(c))) for any θ > 0, and ε(J) = 0 if X ≤ J."""
-
-    def __init__(self, problem: TailProblem) -> None:
-        self.factors: list[tuple[arb, arb]] = []  # θ, and the bound at J = 0
-        with precision(64 + problem.saddle.guard):
-            self.largest = problem.law.support().high.upper
-            phi = problem.law.transform()
-            visits = 1 / (1 - phi.real(problem.saddle.c))
-            tilts = [arb(2) ** k for k in _FURTHER_TILTS]
-            tilts += [((pole - problem.root) * 7 / 8).mid() for pole in phi.poles]
-            for tilt in tilts:
-                factor = visits * phi.real(problem.root + tilt) / tilt.expm1()
-                if tilt > 0 and factor.is_finite():
-                    self.factors.append((tilt, factor.upper()))
-
-    def reach(self, bits: int) -> Fraction | float:
-        """A J whose bound is about 2^−bits; infinite if there is none."""
-        with precision(64):
-            enough = ((factor * arb(2) ** bits).log() / tilt for tilt, factor in self.factors)
-            return min([self.largest, *(float(reach) + 1 for reach in enough)])
-
-    def bound(self, reach: int) -> arb:
-        if reach >= self.largest:
-            return arb(0)
-        least = arb(1)
-        for tilt, factor in self.factors:
-            least = least.min(factor * (-tilt * reach).exp())
-        return least
-
-
 class LatticeMethod(TailMethod):
+    """The sizes and the cost of the blocks that follow the ladder heights. None enters a bound."""
+
     def __init__(self, problem: TailProblem) -> None:
         super().__init__(problem)
         if problem.law.span is None:
             raise Inapplicable
-        self.long_steps = LongSteps(problem)
+        self.farthest = int(problem.farthest)
+        with precision(64 + problem.saddle.guard):
+            self.largest = problem.law.support().high.upper
+            self.ladder_points = floor(self.farthest * natural_scale(problem.law)) + 1  # about
+            phi = problem.law.transform()
+            visits = 1 / (1 - phi.real(problem.saddle.c))
+            tilts = [arb(2) ** k for k in _FURTHER_TILTS]
+            tilts += [((pole - problem.root) * 7 / 8).mid() for pole in phi.poles]
+            bounds = ((t, visits * phi.real(problem.root + t) / t.expm1()) for t in tilts if t > 0)
+            self.chernoff = [(tilt, bound.upper()) for tilt, bound in bounds if bound.is_finite()]
 
     def reach(self, bits: int) -> int:
-        """J, the number of ladder heights."""
-        enough = self.long_steps.reach(bits + self._table_bits())
-        return max(1, math.ceil(min(enough, self.problem.farthest)))
+        """J. The tilted heights past it have at most φ(γ + θ)·e^(−θJ)/((e^θ − 1)(1 − φ(c)))."""
+        with precision(64):
+            goal = arb(2) ** (bits + self.farthest.bit_length() + _SPARE_BITS)
+            enough = (float((bound * goal).log() / tilt) + 1 for tilt, bound in self.chernoff)
+            return max(1, math.ceil(min(self.largest, 10**30, *enough)))
+
+    def point(self, bits: int) -> int:
+        """Each of J masses is rounded at each ladder point, and each renewal mass once."""
+        roundings = self.reach(bits) * self.ladder_points + self.farthest
+        return bits + roundings.bit_length() + _SPARE_BITS
+
+    def cost_afterwards(self, bits: int) -> float:
+        block = longest_block(self.problem.root, self.reach(bits))
+        blocks = size((self.farthest - int(self.problem.nearest)) // block)
+        leaps = (self.problem.evaluations - 1) * self._products_of_a_leap(bits)
+        return self._cost_of_products(min(2 * blocks, leaps), bits)
+
+    def _cost_of_blocks(self, bits: int) -> float:
+        first_block = self._cost_of_products(4 + self._products_of_a_leap(bits), bits)
+        return first_block + self.cost_afterwards(bits)
+
+    def _products_of_a_leap(self, bits: int) -> int:
+        return 3 * (self.farthest // self.reach(bits)).bit_length()
+
+    def _cost_of_products(self, count: float, bits: int) -> float:
+        return count * self.reach(bits) * size(self.point(bits)) * Price.overshoot_bit
+
+
+class ProductHeights(LatticeMethod):
+    """The ladder heights of factors that an exact product proves."""
+
+    name = "product"
+    library = "numpy"
+
+    def __init__(self, problem: TailProblem) -> None:
+        super().__init__(problem)
+        self.factoring = Factoring(problem.law, problem.saddle)
 
     def accuracy(self, bits: int) -> int:
-        """The bits of each mass. Its error is tilted, and then summed over the table."""
-        reach = self.reach(bits)
-        return bits + self.problem.fall_bits(reach) + 2 * reach.bit_length() + self._table_bits()
+        """The error of the factors is tilted on from γ/2 to γ."""
+        return self.point(bits) + self.problem.fall_bits(self.reach(bits)) // 2
 
-    def _table_bits(self) -> int:
-        return int(self.problem.farthest).bit_length() + 3
+    def working_bits(self, bits: int) -> int:
+        return self.factoring.point(self.accuracy(bits)) + self.problem.saddle.guard + 40
+
+    def cost(self, bits: int) -> float:
+        return self.factoring.cost(self.accuracy(bits)) + self._cost_of_blocks(bits)
+
+    def _run(self, bits: int, budget: Budget) -> TailCurve:
+        point = self.point(bits)
+        root = lundberg(self.problem.law, self.problem.saddle, budget)
+        factors = self.factoring.factors(self.accuracy(bits), budget)
+        masses = factors.heights_below(root, self.reach(bits), point)
+        at_zero = (-factors.upper(0)[0]).exp()
+        return OvershootBlocks(self.problem, LadderHeights(masses, point, root, at_zero), budget)
+
+
+class _Table(TailCurve):
+    """1 less the sums of the masses of M."""
+
+    def __init__(self, masses: list[arb]) -> None:
+        self.sums = list(itertools.accumulate(masses))
+
+    def at(self, x: Fraction) -> arb:
+        return 1 - self.sums[int(x)]
+
+
+class MassMethod(LatticeMethod):
+    """From the masses of A. For points below J they give those of M, and no blocks are needed."""
+
+    def count(self, bits: int) -> int:
+        return min(self.reach(bits), self.farthest)
+
+    def accuracy(self, bits: int) -> int:
+        """The bits of each mass. Its error is tilted, and then summed."""
+        count = self.count(bits)
+        needed = bits + _SPARE_BITS if count == self.farthest else self.point(bits)
+        return needed + self.problem.fall_bits(count) + count.bit_length()
 
     def working_bits(self, bits: int) -> int:
         return self.accuracy(bits) + self.problem.saddle.guard + 50
 
     def cost(self, bits: int) -> float:
-        reach = self.reach(bits)
-        if 2 * reach > longest_table(self.working_bits(bits)):
+        count, working = self.count(bits), self.working_bits(bits)
+        if count * _BALLS_PER_MASS * ball_bytes(working) > MAX_BYTES:
             return math.inf
-        table = reach * Price.ladder_height * length(self.working_bits(bits))
-        return table + self._cost_of_masses(reach, self.accuracy(bits))
+        series = count * Price.ladder_height * length(working)
+        blocks = self._cost_of_blocks(bits) if count < self.farthest else 0
+        return self._cost_of_masses(count, self.accuracy(bits)) + series + blocks
+
+    def cost_afterwards(self, bits: int) -> float:
+        return super().cost_afterwards(bits) if self.count(bits) < self.farthest else 0
 
     @abstractmethod
     def _cost_of_masses(self, count: int, bits: int) -> float: ...
 
     @abstractmethod
-    def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
-        """G and the first masses, each to about 2^−bits."""
+    def masses(self, count: int, bits: int, budget: Budget) -> list[arb]:
+        """−G, a₁, a₂ and so on, each to about 2^−bits. This is the series of log E z^M."""
 
     def _run(self, bits: int, budget: Budget) -> TailCurve:
-        reach = self.reach(bits)
+        series = self.masses(self.count(bits), self.accuracy(bits), budget)
+        if self.count(bits) == self.farthest:
+            return _Table(long_exponential(series, budget))
+        point = self.point(bits)
         root = lundberg(self.problem.law, self.problem.saddle, budget)
-        masses = self.masses(reach, self.accuracy(bits), budget)
-        table = RenewalTable(masses, root, self.long_steps.bound(reach), budget)
-        as_dear_as_leaps = _LEAP * reach * self.problem.evaluations
-        table.extend(min(int(self.problem.farthest), as_dear_as_leaps), bits)
-        return table
+        tilted = [-mass * (root * j).exp() for j, mass in enumerate(series[1:], 1)]
+        _, *terms = long_exponential([arb(0), *tilted], budget)  # 1 − h = e^−A
+        masses = fmpz_poly([0, *(rounded_down(-term, point) for term in terms)])
+        heights = LadderHeights(masses, point, root, series[0].exp())
+        return OvershootBlocks(self.problem, heights, budget)
 
 
-class CircleMasses(LatticeMethod):
+class CircleMasses(MassMethod):
     """Means over N points of the line Re s = c, by one discrete Fourier transform."""
 
     name = "circle"
@@ -134,7 +190,7 @@ class CircleMasses(LatticeMethod):
         each = Price.circle_node + self.problem.law.terms * Price.transform_term / 2
         return nodes * each * length(bits)
 
-    def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
+    def masses(self, count: int, bits: int, budget: Budget) -> list[arb]:
         """Each mean is too large by at most (L(c + η) + L(c − η))/(e^(ηN) − 1)."""
         nodes = self.nodes(count, bits)
         phi = self.problem.law.transform()
@@ -152,10 +208,10 @@ class CircleMasses(LatticeMethod):
         means = [sums[j].real * (-self.centre * j).exp() / nodes for j in range(1, count + 1)]
         aliased_masses = error_term(self.on_edges * inverse_expm1(self.margin * nodes))
         excess = up_to(aliased_masses)
-        return LadderMasses(total / nodes - excess, [mean - excess for mean in means])
+        return [excess - total / nodes, *(mean - excess for mean in means)]
 
 
-class ContourMasses(LatticeMethod):
+class ContourMasses(MassMethod):
     """Adaptive quadrature, whose time hardly grows as γ shrinks."""
 
     name = "renewal"
@@ -169,16 +225,16 @@ class ContourMasses(LatticeMethod):
         kernels = nodes * count * Price.kernel_value * length(bits)
         return self.contour.cost(bits) + kernels
 
-    def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
+    def masses(self, count: int, bits: int, budget: Budget) -> list[arb]:
         def kernels(s: acb) -> list[acb]:
             return [1 / s.expm1(), *((-j * s).exp() for j in range(1, count + 1))]
 
         with precision(self.contour.working_bits(bits)):
             total, *first = self.contour.path.integrals(kernels, bits, budget)
-        return LadderMasses(total, first)
+        return [-total, *first]
 
 
-class RootMasses(LatticeMethod):
+class RootMasses(MassMethod):
     """1 − h = Π(1 − z/root) over the roots with |root| > 1. A near period does not slow it."""
 
     name = "roots"
@@ -192,61 +248,11 @@ class RootMasses(LatticeMethod):
         powers = self.polynomial.degree() * count * Price.kernel_value * length(bits)
         return polynomial_cost(self.polynomial, bits) + powers
 
-    def masses(self, count: int, bits: int, budget: Budget) -> LadderMasses:
+    def masses(self, count: int, bits: int, budget: Budget) -> list[arb]:
         """aⱼ = Σ root^−j/j, and G = −Σ log|1 − 1/root|."""
         _, outer = inner_and_outer(split_roots(self.polynomial))
         first = []
         for j in range(1, count + 1):
             budget.check()
             first.append(total((root**-j).real for root in outer) / j)
-        return LadderMasses(-total(abs(1 - 1 / root).log() for root in outer), first)
-
-
-class ProductHeights(TailMethod):
-    """The ladder heights of factors that an exact product proves. It suits a wide lattice."""
-
-    name = "product"
-    library = "numpy"
-
-    def __init__(self, problem: TailProblem) -> None:
-        super().__init__(problem)
-        self.factoring = Factoring(problem.law, problem.saddle)
-        self.long_steps = LongSteps(problem)
-
-    def reach(self, bits: int) -> int:
-        """J, the number of ladder heights."""
-        enough = self.long_steps.reach(bits + int(self.problem.farthest).bit_length() + 3)
-        return max(1, math.ceil(min(enough, 10**30)))
-
-    def point(self, bits: int) -> int:
-        """Each of J masses is rounded at each height on the way, and a block's tail falls."""
-        reach = self.reach(bits)
-        roundings = reach + int(self.problem.farthest)
-        return bits + roundings.bit_length() + self.problem.fall_bits(reach) + _SPARE_BITS
-
-    def working_bits(self, bits: int) -> int:
-        return self.factoring.point(self.point(bits)) + self.problem.saddle.guard + 40
-
-    def cost(self, bits: int) -> float:
-        point = self.point(bits)
-        first_block = self._cost_of_products(4 + self._products_of_a_leap(bits), bits)
-        return self.factoring.cost(point) + first_block + self.cost_afterwards(bits)
-
-    def cost_afterwards(self, bits: int) -> float:
-        blocks = size(int(self.problem.farthest - self.problem.nearest) // self.reach(bits))
-        leaps = (self.problem.evaluations - 1) * self._products_of_a_leap(bits)
-        return self._cost_of_products(min(2 * blocks, leaps), bits)
-
-    def _products_of_a_leap(self, bits: int) -> int:
-        return 3 * (int(self.problem.farthest) // self.reach(bits)).bit_length()
-
-    def _cost_of_products(self, count: float, bits: int) -> float:
-        return count * self.reach(bits) * size(self.point(bits)) * Price.overshoot_bit
-
-    def _run(self, bits: int, budget: Budget) -> TailCurve:
-        with IMPORTING:
-            from .wide import OvershootBlocks
-        point = self.point(bits)
-        root = lundberg(self.problem.law, self.problem.saddle, budget)
-        factors = self.factoring.factors(point, budget)
-        return OvershootBlocks(self.problem, factors, root, self.reach(bits), point, budget)
+        return [total(abs(1 - 1 / root).log() for root in outer), *first]
