@@ -89,15 +89,19 @@ def attempt(question: Question, goal: Goal) -> tuple[list[Report], OutOfReach | 
 
 
 def _with_least_digits(question: Question, goal: Goal, reports: list[Report]) -> list[Report]:
-    """A time limit that the user set has been spent already."""
+    """A time limit that the user set has been spent already.
+
+    Any value may call for a second run, but only the required ones gain from further bits.
+    """
     least = replace(goal, digits=_LEAST_DIGITS)
     seconds = goal.seconds_for_each(_PATIENCE) - goal.seconds
+    is_short = any(least.missing_bits(report[name]) for report in reports for name in report)
+    if not (seconds > 0 and is_short and question.is_worth_waiting()):
+        return reports
 
     def missing_bits(found: list[Report]) -> int:
-        return max(least.missing_bits(report[name]) for report in found for name in report)
+        return max(least.missing_bits(each[name]) for each in found for name in question.required)
 
-    if not (seconds > 0 and question.is_worth_waiting() and missing_bits(reports)):
-        return reports
     again = _refine_each(question.evaluate, missing_bits, least.bits, Budget(seconds))
     return list(map(_narrowest, reports, again))
 

@@ -18,6 +18,7 @@ from keener.series.factor.product import Factoring, FactorProduct
 from keener.series.factor.wiener_hopf import FactorCones, FactorContour, FactorRoots
 from keener.series.laws.law import StepLaw
 from keener.series.laws.mixture import mixture
+from keener.series.maximum.tail import tail
 from keener.series.maximum.tail.lattice import CircleMasses, ProductHeights, RootMasses
 from keener.series.maximum.tail.maximum import FiniteMaximum
 from keener.series.maximum.tail.overshoots import LadderHeights, OvershootBlocks
@@ -185,3 +186,16 @@ def test_eight_digits_may_pass_the_quick_time_limit(monkeypatch):
     monkeypatch.setattr("keener.results.refine._PATIENCE", 10**5)
     report = keener.walk(f"34.1 - {CLAIMS}")
     assert min(report[key].digits for key in report) >= 8
+
+
+def test_a_wide_value_beside_the_tail_does_not_raise_the_bits_of_the_tail(monkeypatch):
+    asked = []
+
+    def watched(law, points, bits, budget):
+        asked.append(bits)
+        assert len(asked) <= 2
+        return tail(law, points, bits, budget)
+
+    monkeypatch.setattr("keener.quantities.walks.tail", watched)
+    report = keener.walk("237*bernoulli(1e-40) - 137", above=150)
+    assert report.max_tail.digits >= 25
