@@ -348,6 +348,12 @@ def test_a_count_too_long_for_erlangs_formula_keeps_the_simple_bounds():
     assert near(value, "0.9048374180")
 
 
+def test_a_steep_drift_is_not_taken_for_a_fine_lattice():
+    found = tail(StepLaw.poisson(F(1)) - number(100), [F(3000)], 100, Budget(0))
+    assert found.work[0].needs
+    assert found.obstacle is None
+
+
 def test_a_tail_out_of_reach_names_its_cause_and_not_the_time():
     with pytest.raises(keener.OutOfReach, match="out of reach: the density of the steps has"):
         keener.walk("gamma(1/2, 1/2) - gamma(1/2, 2/5)", above=1, digits=8, time_limit=0.3)

@@ -112,7 +112,7 @@ class FiniteMaximum:
         problem = self.problem(points, evaluations)
         methods = list(meeting_hypotheses(TAIL_METHODS, problem))
         runs, needs, stand_in = choose(methods, bits, budget)
-        self.obstacle = None if needs is None else _obstacle(self.law, methods)
+        self.obstacle = None if needs is None else _obstacle(problem, methods)
         if runs:
             self.run = runs[-1]
             self.served = points
@@ -164,10 +164,11 @@ class FiniteMaximum:
         return Interval(lower, by_lundberg.upper)
 
 
-def _obstacle(law: StepLaw, methods: list[TailMethod]) -> str | None:
+def _obstacle(problem: TailProblem, methods: list[TailMethod]) -> str | None:
     """What in the law's form keeps the digits few."""
-    if law.span:
-        return lattice_obstacle(law) if is_wide(law) else None
+    law = problem.law
+    if law.span:  # a large γ comes from a steep drift, and not from a fine lattice
+        return lattice_obstacle(law) if is_wide(law) and problem.root < 1 else None
     if any(isinstance(method, ErlangFormula | RisingPhases) for method in methods):
         return None  # with time these give any precision
     if any(piece.span for piece in law.random_pieces):
