@@ -97,11 +97,11 @@ class Experiment(TakesSymbols, ABC):
 
     def batch(self, size: Number) -> Experiment:
         """One pull with so many measurements, which are independent given the state."""
-        return _arm_of(f"batch({self.as_part()}, {whole(size, 'size', 1, 10**9)})")
+        return arm_of(f"batch({self.as_part()}, {whole(size, 'size', 1, 10**9)})")
 
     def __and__(self, other: Experiment) -> Experiment:
         """One pull with both measurements, which are independent given the state."""
-        return _arm_of(f"({self.as_part()}) and ({experiment(other, 'arm').as_part()})")
+        return arm_of(f"({self.as_part()}) and ({experiment(other, 'arm').as_part()})")
 
     def __bool__(self) -> NoReturn:
         raise TypeError("an arm has no truth value; for two measurements write a & b, not a and b")
@@ -166,7 +166,7 @@ class ExponentialFamily(Experiment):
         return self.likelihood_ratio(self.read_outcome(outcome))
 
     def means(self) -> Means:
-        return _arm_of(self.as_laws()).means() if self.law_text else super().means()
+        return arm_of(self.as_laws()).means() if self.law_text else super().means()
 
     def as_laws(self) -> str:
         if not self.law_text:
@@ -176,7 +176,7 @@ class ExponentialFamily(Experiment):
         return " vs ".join(laws)
 
 
-def _arm_of(laws: str) -> Experiment:
+def arm_of(laws: str) -> Experiment:
     arm: Experiment = imported("keener.model.families.laws:Arm")(laws)
     return arm
 

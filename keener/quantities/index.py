@@ -114,9 +114,9 @@ def _ask(
         plain = indices.index(arm.law, discount, bits, share).value
         with precision(bits + 32):
             computed = Interval.of((smoothed / plain).ball().log())
-        return computed & (
-            NONNEGATIVE if arm.law.is_bracketed else smoothing_bound(arm, noise, discount)
-        )
+        if arm.law.is_bracketed:
+            return computed & NONNEGATIVE
+        return computed & smoothing_bound(arm.with_own_discount(None), noise, discount)
 
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         value, work = indices.index(arm.law, discount, bits, budget, smooth=noise, method=method)

@@ -146,6 +146,8 @@ def test_exchanged_arms_keep_their_names():
         (keener.Lattice({3: "1/3", -3: "2/3"}), (1, -1)),
         (keener.Lattice({3: "1/3", -3: "2/3"}).mirror(), (-1, 1)),
         (Bernoulli(0, 0.25).batch(8), (0, 2)),
+        (keener.Categorical({4: 0.5, 0: 0.5}, {4: 0.75, 0: 0.25}).batch(2), (4, 6)),
+        (keener.Categorical({"win": 0.5, "loss": 0.5}, {"win": 1}).batch(2), (None, None)),
     ],
 )
 def test_means(arm, means):
@@ -158,6 +160,11 @@ def test_a_problem_keeps_both_through_files_pickles_and_tables(problem):
     assert Problem.from_dict(problem.to_dict()) == pickle.loads(pickle.dumps(problem)) == problem
     (row,) = keener.table([problem], ["threshold"], decimals=8).rows
     assert row["value"] == str(keener.threshold(problem).rounded(8))
+
+
+def test_an_arm_with_its_own_discount_can_be_smoothed():
+    own = keener.index(A, smooth=0.1, digits=4)
+    assert own.overlaps(keener.index(A.with_own_discount(None), 0.9, smooth=0.1, digits=4))
 
 
 def test_an_arms_text_may_end_in_its_discount():

@@ -1,6 +1,7 @@
 """Bernoulli and categorical experiments."""
 
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from keener.exact.laws.finite import FiniteLaw
@@ -8,7 +9,7 @@ from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.odds import Odds
 from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, probability, rational, whole
-from keener.model.experiment import Experiment, Kind, Means, flag
+from keener.model.experiment import Experiment, Kind, Means, arm_of, flag
 from keener.model.outcomes import label_of, masses_of, mean_of, paired
 from keener.series.arms.listed import FiniteArm
 
@@ -86,6 +87,23 @@ class Categorical(Experiment):
         return mean_of(amounts, self.theta1), mean_of(amounts, self.theta2)
 
     def as_laws(self) -> str:
-        """An outcome is its position from 0."""
-        laws = (enumerate(masses) for masses in (self.theta1, self.theta2))
-        return " vs ".join(f"lattice({' '.join(f'{k}:{text(m)}' for k, m in law)})" for law in laws)
+        """An outcome is its label if that is an amount, and else its position from 0."""
+        values = self._amounts() or range(len(self.theta1))
+        laws = (
+            " ".join(f"{text(value)}:{text(mass)}" for value, mass in zip(values, law, strict=True))
+            for law in (self.theta1, self.theta2)
+        )
+        return " vs ".join(f"lattice({law})" for law in laws)
+
+    def batch(self, size: Number) -> Experiment:
+        """Positions must not add up to a reward. Beside `nothing`, they have no sum."""
+        arm = super().batch(size)
+        return arm if self._amounts() else arm_of(f"{arm.as_laws()} and nothing")
+
+    def _amounts(self) -> list[Fraction]:
+        """The labels, if they are different numbers."""
+        try:
+            amounts = [rational(label, "labels") for label in self.labels or ()]
+        except InputError:
+            return []
+        return amounts if len(set(amounts)) == len(amounts) else []
