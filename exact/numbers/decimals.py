@@ -2,7 +2,7 @@
 
 import functools
 import math
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_FLOOR, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 from .rationals import text
@@ -23,6 +23,12 @@ def shortest(number: Fraction) -> str:
     """A short decimal that is exact, or else the fraction."""
     decimal = rounded(number, 30, ROUND_FLOOR)
     return written(decimal) if Fraction(decimal) == number else text(number)
+
+
+def approximate(number: Fraction, digits: int) -> str:
+    """For a message: to so many digits, after ≈ unless that is exact."""
+    decimal = rounded(number, digits, ROUND_HALF_EVEN)
+    return ("" if Fraction(decimal) == number else "≈") + written(decimal)
 
 
 def to_places(number: Fraction, places: int) -> Decimal:

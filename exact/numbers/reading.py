@@ -82,6 +82,13 @@ def positive(value: object, field: str) -> Fraction:
     return number
 
 
+def not_negative(value: object, field: str) -> Fraction:
+    number = rational(value, field)
+    if number < 0:
+        raise InputError(f"{field}: cannot be negative")
+    return number
+
+
 def whole(value: object, field: str, least: int, most: int) -> int:
     number = rational(without_groups(value, field) if isinstance(value, str) else value, field)
     if number.denominator != 1 or not least <= number <= most:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import Executor
-from fractions import Fraction
 
-from keener.checks.judgement import Judgement, accuracy_of, inputs_by_line
+from keener.checks.judgement import Judgement, accuracy_of
 from keener.checks.verdicts import Trial, Verdict, judge
 from keener.exact.numbers.errors import InputError
-from keener.exact.numbers.reading import Number, rational
-from keener.formats.cells import ENDS, VALUE, Inputs
+from keener.exact.numbers.reading import Number, not_negative
+from keener.formats.cells import ENDS, VALUE, Inputs, inputs_of
 from keener.formats.rows import INTERVAL_COLUMNS, Row
 from keener.formats.sheet import Cases, sheet_of
 from keener.quantities.catalogue import OUTPUTS, declared, known_output
@@ -42,8 +41,8 @@ def check(
     >>> keener.check([case], rtol=1e-4).counts, keener.check([case], rtol=1e-5).counts
     (Counter({'within': 1}), Counter({'outside': 1}))
     """
-    relative = _tolerance(rtol, "rtol")
-    absolute = _tolerance(atol, "atol")
+    relative = not_negative(rtol, "rtol")
+    absolute = not_negative(atol, "atol")
     sheet = sheet_of(cases, keep, inputs)
     limit = seconds(time_limit, DEFAULT_TIME_LIMIT)
     present = [column for column in sheet.columns if column not in sheet.kept]
@@ -75,7 +74,7 @@ def check(
     judged = {
         c: [v for v in verdicts if v.column == c and v.outcome != "bad input"] for c in columns
     }
-    given = inputs_by_line(sheet)
+    given = {row.line: inputs_of(row.cells) for row in sheet.rows}
     accuracy = {column: accuracy_of(found, given) for column, found in judged.items() if found}
     return Judgement(verdicts, accuracy, relative, absolute, given)
 
@@ -94,10 +93,3 @@ def _nothing_to_judge() -> InputError:
     return InputError(
         f"there is nothing to judge: no column of values is named {', '.join(OUTPUTS)}"
     )
-
-
-def _tolerance(value: Number, field: str) -> Fraction:
-    tolerance = Fraction(rational(value, field))
-    if tolerance < 0:
-        raise InputError(f"{field}: cannot be negative")
-    return tolerance

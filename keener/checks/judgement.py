@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_HALF_EVEN
+from decimal import ROUND_CEILING
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from keener.checks.verdicts import Verdict
 from keener.exact.numbers import decimals
-from keener.formats.cells import ENDS, INPUT_COLUMNS, Cells
-from keener.formats.rows import Sheet
+from keener.formats.cells import ENDS, Cells
+from keener.formats.messages import one_line
 from keener.results.enclosure import Enclosure
 from keener.results.report import FORMAT
 
@@ -72,9 +72,9 @@ class Judgement:
         }
 
     def __repr__(self) -> str:
-        tolerance = f"rtol {_tolerance(self.rtol)}"
+        tolerance = f"rtol {decimals.approximate(self.rtol, 12)}"
         if self.atol:
-            tolerance += f" and atol {_tolerance(self.atol)}"
+            tolerance += f" and atol {decimals.approximate(self.atol, 12)}"
         lines = [f"Judged at {tolerance}: {', '.join(self.accuracy) or 'nothing'}"]
         for column, found in self.accuracy.items():
             lines += [
@@ -93,7 +93,7 @@ class Judgement:
             lines.append(f"and {len(faults) - _FAULTS_SHOWN} more")
         if bad := self.counts["bad input"]:
             lines.append(f"not judged, for bad input: {bad}")
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(one_line, lines))
 
 
 def _fault(verdict: Verdict) -> str:
@@ -110,11 +110,6 @@ def _case(inputs: Cells) -> str:
     return " ".join(f"{column}={_readable(cell)}" for column, cell in inputs.items())
 
 
-def _tolerance(number: Fraction) -> str:
-    short = decimals.rounded(number, 12, ROUND_HALF_EVEN)
-    return ("" if Fraction(short) == number else "≈ ") + decimals.written(short)
-
-
 def _bounds(largest: float, rms: float, digits: int) -> str:
     return f"max ≤ {_rounded_up(largest, digits)}, rms ≤ {_rounded_up(rms, digits)}"
 
@@ -123,11 +118,6 @@ def _rounded_up(bound: float, digits: int) -> str:
     if math.isinf(bound):
         return "inf"
     return format(decimals.rounded(Fraction(bound), digits, ROUND_CEILING), "g")
-
-
-def _printable(line: str) -> str:
-    """Users' text with its control characters spelt out, so that a terminal does not obey them."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
 
 
 def _readable(cell: str) -> str:
@@ -142,13 +132,6 @@ def _plain(value: object) -> object:
     if isinstance(value, Enclosure):
         return Enclosure(value.lower, value.upper).to_json()
     return "inf" if value == math.inf else value
-
-
-def inputs_by_line(sheet: Sheet) -> dict[int, Cells]:
-    return {
-        row.line: {c: cell for c, cell in row.cells.items() if cell and c in INPUT_COLUMNS}
-        for row in sheet.rows
-    }
 
 
 def accuracy_of(verdicts: list[Verdict], inputs: Mapping[int, Cells]) -> Accuracy:

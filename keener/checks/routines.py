@@ -20,7 +20,7 @@ from keener.exact.numbers.rationals import text
 from keener.exact.numbers.reading import Number, exact_value, rational
 from keener.formats.cells import Cells, Inputs, case_of, inputs_of, is_walk, kind_of, values_of
 from keener.formats.rows import Row, Sheet
-from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
+from keener.formats.sheet import Cases, ambiguous_column_fault, fault_of, sheet_of
 from keener.formats.values import mapped
 from keener.model.experiment import Kind
 from keener.model.problem import SETTINGS
@@ -114,7 +114,7 @@ def assert_accurate(
 
 
 def _refuse_bad_case(row: Row, name: str) -> None:
-    if fault := fault_of(row, name) or namesake_fault(row, name, ()):
+    if fault := fault_of(row, name) or ambiguous_column_fault(row, name, ()):
         raise InputError(fault)
     case = case_of(row.cells)
     with contextlib.suppress(OutOfReach):  # its verdict will be undecided

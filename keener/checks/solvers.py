@@ -12,10 +12,10 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from keener.checks.value_error import ErrorSearch
 from keener.exact.laws.horizon import Concave, Line
 from keener.exact.numbers import decimals
-from keener.exact.numbers.errors import InputError, quoted
+from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import Interval
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, probability, rational, whole
+from keener.exact.numbers.reading import Number, not_negative, probability, whole
 from keener.formats.files import FilePath, Layout, ProblemFile, read_problem
 from keener.formats.pomdp.solutions import SolverFile, read_solution
 from keener.model.problem import Problem, two_armed
@@ -128,8 +128,7 @@ def check_solver(
     >>> keener.check_solver("examples/grid.alpha", "examples/bernoulli.pomdp", 0.01).outcome
     'outside'
     """
-    if (tolerance := rational(atol, "atol")) < 0:
-        raise InputError(f"atol: must not be negative, not {quoted(tolerance)}")
+    tolerance = not_negative(atol, "atol")
     file = read_problem(problem) if isinstance(problem, str | os.PathLike) else ProblemFile(problem)
     solved = two_armed(file.problem)
     solved.require_a_under_theta1()

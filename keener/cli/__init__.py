@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from keener.cli.arguments import vet, with_laws_guarded
+from keener.cli.arguments import escape_negative_laws, validate
 from keener.cli.commands import keener
 from keener.cli.output import BAD_INPUT, DONE, clear_progress, report_failure, show_progress
 from keener.exact.numbers.locks import imported
@@ -35,8 +35,8 @@ def _run(words: list[str]) -> int:
         complete = imported("click.shell_completion:shell_complete")
         return BAD_INPUT if complete(keener, {}, "keener", _COMPLETE, instruction) else DONE
     show_progress("starting")
-    words = with_laws_guarded(words)
-    vet(keener, words)
+    words = escape_negative_laws(words)
+    validate(keener, words)
     try:
         with keener.make_context("keener", words) as context:
             return int(keener.invoke(context) or 0)

@@ -14,7 +14,7 @@ _UNDECODED = re.compile(r"[\ud800-\udfff]")
 _SIGNED_LAW = r"-(?![-AB])(?:[\d.\s]|[^(\[]*+[(\[])"
 
 
-def with_laws_guarded(words: list[str]) -> list[str]:
+def escape_negative_laws(words: list[str]) -> list[str]:
     """A space before a law's leading minus sign keeps click from taking it for an option."""
     if words[:1] != ["walk"] and words[:2] != ["plot", "tail"]:
         return words
@@ -26,7 +26,7 @@ def names_file(parameter: click.Parameter) -> bool:
     return isinstance(parameter, click.Argument) or parameter.metavar in ("FILE", "FOLDER")
 
 
-def vet(command: click.Command, words: list[str]) -> None:
+def validate(command: click.Command, words: list[str]) -> None:
     """Refuse a value that would be dropped, one that would be misread, and an unsafe output."""
     given = _given(command, words)
     for parameter, values in given.items():
@@ -41,10 +41,10 @@ def vet(command: click.Command, words: list[str]) -> None:
     files = {p.name: values for p, values in given.items() if names_file(p)}
     outputs = [(name, value) for name in _OUTPUT_OPTIONS for value in files.pop(name, ())[:1]]
     if outputs:
-        _vet_outputs(outputs, [value for values in files.values() for value in values])
+        _validate_outputs(outputs, [value for values in files.values() for value in values])
 
 
-def _vet_outputs(outputs: list[tuple[str, str]], inputs: list[str]) -> None:
+def _validate_outputs(outputs: list[tuple[str, str]], inputs: list[str]) -> None:
     """Each of the `outputs` is the name of an option, with its value."""
     with IMPORTING:
         from pathlib import Path

@@ -5,13 +5,21 @@ from typing import Any
 
 import click
 
-from keener.cli.options import arm_option, json_option, load_aloud, problem_options, typed_keys
+from keener.cli.options import (
+    arm_option,
+    json_option,
+    load_with_warnings,
+    problem_options,
+    time_option,
+    typed_keys,
+)
 from keener.cli.output import DONE, print_json, say
+from keener.cli.reports import print_problem
 from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.exact.numbers.locks import imported
 from keener.formats.files import PROBLEM_READERS, read_document
-from keener.formats.values import cell_of, mapped
+from keener.formats.values import mapped
 from keener.formulas import result
 from keener.model.containers import known_keys
 from keener.model.experiment import Experiment
@@ -28,7 +36,7 @@ from keener.model.symbolic import Symbolic
     "--near", metavar="NAME=X", multiple=True,
     help="A symbol's value at the point where signs are decided. Repeat it for each.",
 )  # fmt: skip
-@click.option("--time-limit", metavar="SECONDS", help="Give up by then.  [default: 60]")
+@time_option
 @json_option
 def formula(
     quantity: str,
@@ -59,13 +67,10 @@ def formula(
     if as_json:
         print_json(found.to_json() | {"inputs": inputs})
         return DONE
-    say(f"{found}\n\nThe problem, as it was read:")
-    for name in (name for name in ARMS if name in inputs):
-        keys = dict(inputs.pop(name))
-        say(f"  {name}: {keys.pop('family')} with {_listed(keys)}")
-    values = (f"{name} near {decimals.shortest(x)}" for name, x in found.near.items())
-    for line in filter(None, (_listed(inputs), found.near and f"symbols: {', '.join(values)}")):
-        say(f"  {line}")
+    say(str(found))
+    print_problem({key: value for key, value in inputs.items() if key != WALK})
+    if values := [f"{name} near {decimals.shortest(x)}" for name, x in found.near.items()]:
+        say(f"  symbols: {', '.join(values)}")
     return DONE
 
 
@@ -85,7 +90,7 @@ def _keys(file: str | None) -> dict[str, Any]:
     if file is None:
         return {}
     if Path(file).suffix.lower() in PROBLEM_READERS:
-        return load_aloud(file).to_dict()
+        return load_with_warnings(file).to_dict()
     return known_keys(read_document(file), (*ARMS, *SETTINGS, REWARDS, WALK), file)
 
 
@@ -101,7 +106,3 @@ def _inputs(value: Any) -> Any:
     if isinstance(value, Experiment):
         return arm_to_dict(value)
     return mapped(value, lambda item: str(item).replace(" ", ""))
-
-
-def _listed(keys: dict[str, Any]) -> str:
-    return ", ".join(f"{key} = {cell_of(value)}" for key, value in keys.items())

@@ -70,7 +70,7 @@ def takes_problem(command: Command) -> Command:
         typed = Problem.from_dict(given)
         changes = given | {name: typed.arm(name) for name in given.keys() & set(ARMS)}
         changes |= {REWARDS: True} if rewards else {}
-        problem = (typed if file is None else load_aloud(file)).replace(**changes)
+        problem = (typed if file is None else load_with_warnings(file)).replace(**changes)
         arms = (arm for arm in (problem.A, problem.B) if arm is not None)
         if "discount" in given and any(arm.own_discount is not None for arm in arms):
             raise InputError("--discount: cannot stand beside own_discount; give each arm its own")
@@ -79,7 +79,7 @@ def takes_problem(command: Command) -> Command:
     return wrapper
 
 
-def load_aloud(path: str) -> Problem:
+def load_with_warnings(path: str) -> Problem:
     """Like `load`, but it prints the caveats, and which state and action are θ1 and A."""
     with IMPORTING:
         from pathlib import Path

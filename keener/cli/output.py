@@ -12,7 +12,7 @@ import click
 
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.locks import IMPORTING, imported
-from keener.formats.messages import naming, visible
+from keener.formats.messages import naming, one_line, visible
 from keener.results.refine import OutOfReach
 from keener.version import __version__
 
@@ -53,7 +53,7 @@ def say(message: str, err: bool = False) -> None:
     if err:
         clear_progress()
         with contextlib.suppress(OSError):  # that nobody reads it must not change the status
-            click.echo(visible(message).replace("\n", r"\n").replace("\t", r"\t"), err=True)
+            click.echo(one_line(message), err=True)
     else:
         parts = _EMPHASIS.split(message)  # text and escapes in turn
         parts[::2] = map(visible, parts[::2])

@@ -1,6 +1,7 @@
 """A report as the command prints it, and the problem as it was read, which every answer repeats."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
@@ -12,11 +13,10 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.locks import IMPORTING
 from keener.exact.numbers.rationals import from_text
 from keener.model.containers import each_of
-from keener.model.experiment import OWN_DISCOUNT, Kind
-from keener.model.families import FAMILIES
+from keener.model.experiment import OWN_DISCOUNT
 from keener.model.families.laws import Arm
-from keener.model.problem import ARMS, REWARDS, SETTINGS, WALK, Problem, in_own_names
-from keener.quantities import caption, declared_quantities
+from keener.model.problem import ARMS, REWARDS, WALK, Problem, in_own_names
+from keener.quantities import caption
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal, to_decimals
 from keener.results.report import Report
@@ -111,6 +111,7 @@ def _certainty(report: Report, goal: Goal) -> str:
 
 _LONGEST_VALUE = 200  # characters of one input that are repeated
 _LONGEST_LAW = 1000
+_FRACTION = re.compile(r"-?\d+(/\d+)?")
 
 
 def print_problem(inputs: Mapping[str, Any], arm: str = "A") -> None:
@@ -119,38 +120,25 @@ def print_problem(inputs: Mapping[str, Any], arm: str = "A") -> None:
     for name in ARMS:
         if name in inputs:
             say(f"  {arm if name == 'A' else name}: {_arm_text(inputs[name])}")
-            if own := inputs[name].get(OWN_DISCOUNT):
-                say(f"     {OWN_DISCOUNT} = {_value_text(own, Kind.NUMBER)}")
+            if OWN_DISCOUNT in inputs[name]:
+                say(f"     {_entries(inputs[name], [OWN_DISCOUNT])}")
     if inputs.get(REWARDS) and (rewards := _with_rewards(inputs).rewards):
         for line in rewards.described():
             say(f"  {_cut(line, _LONGEST_LAW)}")
     if WALK in inputs:
-        for key, kind in (("tail_at", Kind.NUMBERS), ("percentile", Kind.WORDS)):
+        for key in ("tail_at", "percentile"):
             if key in inputs[WALK]:
-                say(f"  {key} = {_value_text(inputs[WALK][key], kind)}")
+                say(f"  {_entries(inputs[WALK], [key])}")
         say(f"  walk: {_walk_text(inputs[WALK], arm)}")
-    settings = [
-        f"{key} = {_value_text(value, _kind(key))}"
-        for key, value in inputs.items()
-        if key not in (*ARMS, REWARDS, WALK) and value
-    ]
-    if settings:
-        say(f"  {', '.join(settings)}")
-
-
-def _kind(key: str) -> Kind:
-    if key in SETTINGS:
-        return Kind.NUMBER
-    options = (option for quantity in declared_quantities() for option in quantity.options)
-    return next((option.kind for option in options if option.column == key), Kind.NUMBER)
+    if settings := [key for key in inputs if key not in (*ARMS, REWARDS, WALK) and inputs[key]]:
+        say(f"  {_entries(inputs, settings)}")
 
 
 def _arm_text(arm: Mapping[str, Any]) -> str:
     if "laws" in arm:
         return _cut(Arm(arm["laws"]).written.described(), _LONGEST_LAW)
-    keys = FAMILIES[arm["family"]].keys
-    values = (f"{key} = {_value_text(arm[key], kind)}" for key, kind in keys.items() if key in arm)
-    return f"{arm['family']} with {', '.join(values)}"
+    keys = (key for key in arm if key not in ("family", OWN_DISCOUNT))
+    return f"{arm['family']} with {_entries(arm, keys)}"
 
 
 def _walk_text(walk: Mapping[str, Any], arm: str) -> str:
@@ -169,13 +157,19 @@ def _cut(written: str, longest: int = _LONGEST_VALUE) -> str:
     return written
 
 
-def _value_text(value: Any, kind: Kind) -> str:
+def _entries(table: Mapping[str, Any], keys: Iterable[str]) -> str:
+    return ", ".join(f"{key} = {_cut(_value_text(key, table[key]))}" for key in keys)
+
+
+def _value_text(key: str, value: Any) -> str:
+    """A fraction is written as a decimal if it is one, unless it may be a label."""
+
     def item(part: Any) -> str:
         if isinstance(part, list | tuple):
             return ":".join(map(item, part))
-        if kind in (Kind.WORD, Kind.WORDS, Kind.FLAG):
-            return str(part) if str(part).isprintable() else repr(part)
-        return decimals.shortest(from_text(part))
+        if key not in ("labels", "history") and _FRACTION.fullmatch(str(part)):
+            return decimals.shortest(from_text(part))
+        return str(part) if str(part).isprintable() else repr(part)
 
     items = value.items() if isinstance(value, Mapping) else each_of(value)
-    return _cut(" ".join(map(item, items)))
+    return " ".join(map(item, items))

@@ -11,7 +11,7 @@ from keener.cli.options import (
     Command,
     arm_option,
     json_option,
-    load_aloud,
+    load_with_warnings,
     stacked,
     takes_goal,
     takes_problem,
@@ -65,7 +65,7 @@ def _problem(steps: str | None, arm: str | None) -> Problem:
             'give one of: steps such as "exp(1) - exp(0.9)", a problem file, or -A with --state'
         )
     is_file = os.path.exists(steps) or _FILE_NAME.search(steps)  # noqa: PTH110, for any length
-    return load_aloud(steps) if is_file else Problem(None, walk=steps)
+    return load_with_warnings(steps) if is_file else Problem(None, walk=steps)
 
 
 @click.command()
@@ -80,10 +80,11 @@ def walk(problem: Problem, arm: str, goal: Goal, as_json: bool, **options: Any) 
     keener walk "erlang(2, 2) - erlang(2, 1.98)" --above 100 --percentile 99%
 
     \b
-    STEPS is a sum of numbers and of independent pieces, each of which may be scaled:
+    STEPS is a sum of numbers and of independent laws, each of which may be scaled:
     exp(rate), erlang(shape, rate), gamma(shape, rate), hyperexp(rate:mass ...),
-    normal(mean, sd), uniform(low, high), poisson(mean), binomial(trials, p),
-    geometric(p), which counts from 1, and lattice(value:mass ...).
+    normal(mean, sd), uniform(low, high), laplace(loc, scale), poisson(mean),
+    bernoulli(p), binomial(trials, p), geometric(p), which counts from 1,
+    negbin(successes, p), lattice(value:mass ...), and mix(LAW: mass, ...).
     """
     for name in ("above", "percentile"):
         options[name] = tuple(
@@ -101,7 +102,6 @@ def walk(problem: Problem, arm: str, goal: Goal, as_json: bool, **options: Any) 
     "--split", type=click.Choice(list(TIE_SHARE)), default="half",
     help="Count the atom at zero under θ2, under θ1, or half under each.  [default: half]",
 )  # fmt: skip
-@click.option("--digits", hidden=True, expose_value=False)  # exact terms meet any digits
 @time_option
 @json_option
 def terms(

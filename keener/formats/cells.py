@@ -12,7 +12,7 @@ from keener.formats.exact_text import (
     is_absent,
     numeric_cell,
     plain_cell,
-    refuse_blurred_labels,
+    refuse_ambiguous_labels,
     result_cell,
 )
 from keener.formats.values import cell_of, is_missing, mapped, value_of
@@ -120,7 +120,7 @@ def case_of(cells: Cells) -> Case:
     try:
         return Case(Problem.from_dict(problem), options)
     except InputError as error:
-        raise InputError(_in_the_rows_words(str(error), cells)) from None
+        raise InputError(_with_column_names(str(error), cells)) from None
 
 
 def as_doubles(cells: Cells) -> Cells:
@@ -180,13 +180,13 @@ def cells_of(values: Mapping[str, Any], inputs: Inputs) -> Cells:
             cell = plain_cell(value)
         cells[column] = "" if column in INPUT_COLUMNS and is_missing(cell) else cell
     for prefix, laws in _laws_by_prefix(values, cells).items():
-        refuse_blurred_labels(laws, f"{prefix}labels")
+        refuse_ambiguous_labels(laws, f"{prefix}labels")
         if need_scaling(list(map(_masses, laws)), inputs == "double"):
             cells[f"{prefix}normalize"] = "true"  # text does not show how coarse the floats were
     return cells
 
 
-def _in_the_rows_words(message: str, cells: Cells) -> str:
+def _with_column_names(message: str, cells: Cells) -> str:
     """A problem's fault under the row's own columns, which may be theta1 and steps."""
     given = [column for column in inputs_of(cells) if column in _ARM_COLUMNS]
     if not any(column.startswith("A.") for column in given):

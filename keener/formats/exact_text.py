@@ -80,7 +80,7 @@ def plain_cell(value: Any) -> str:
     return " ".join(":".join(map(_key, parts)) for parts in items)
 
 
-def refuse_blurred_labels(laws: Iterable[Any], field: str) -> None:
+def refuse_ambiguous_labels(laws: Iterable[Any], field: str) -> None:
     """As words in cells, the labels of an arm's laws must pair up as they do in Python."""
     labels: dict[str, str] = {}
     words: dict[object, str] = {}

@@ -14,6 +14,11 @@ def visible(text: str) -> str:
     return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1].replace("udc", "x"), text)
 
 
+def one_line(text: str) -> str:
+    """As `visible`, with tabs and line breaks spelt out too."""
+    return visible(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
 @contextlib.contextmanager
 def naming(file: os.PathLike[str] | str) -> Iterator[None]:
     """Make an OSError name this file, where it would name a draft or nothing."""

@@ -79,7 +79,7 @@ def fault_of(row: Row, name: str) -> str:
     return ""
 
 
-def namesake_fault(row: Row, name: str, kept: Collection[str]) -> str:
+def ambiguous_column_fault(row: Row, name: str, kept: Collection[str]) -> str:
     """A column of values that a table passes through may be meant as the option of that name."""
     for option in declared(name)[0].options:
         is_given = known_output(option.name) and not is_missing(row.cells.get(option.name, ""))

@@ -4,13 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_EVEN
 from fractions import Fraction
 from typing import NamedTuple
 
 from keener.exact.laws.finite import MAX_OUTCOMES, distribution
 from keener.exact.laws.lattice import common_unit
-from keener.exact.numbers import decimals
+from keener.exact.numbers.decimals import approximate
 from keener.exact.numbers.errors import InputError, quoted
 from keener.exact.numbers.reading import rational
 from keener.model.families.lattice import Lattice
@@ -70,7 +69,9 @@ class ScoringMatrix:
         law = self._score_law(dict(zip(frequencies, shares, strict=True)))
         _require_k(law, background.source)
         arm = Lattice(law, normalize=True)
-        listed = " ".join(f"{letter}:{_short(share)}" for letter, share in frequencies.items())
+        listed = " ".join(
+            f"{letter}:{approximate(share, 8)}" for letter, share in frequencies.items()
+        )
         rescaled = "" if sum(frequencies.values()) == 1 else ", rescaled to a sum of 1"
         arm.origin = f"The background is {background.source}{rescaled}: {listed}."
         return arm
@@ -123,13 +124,6 @@ def _require_k(law: Mapping[Fraction, int], source: str) -> None:
         return
     cause = "no score is positive" if mean < 0 else "it needs a negative mean score"
     raise InputError(
-        f"K does not exist, since {cause}. The mean is {_short(mean)}, "
+        f"K does not exist, since {cause}. The mean is {approximate(mean, 6)}, "
         f"and the background is {source}"
     )
-
-
-def _short(number: Fraction) -> str:
-    rounded = decimals.rounded(number, 12, ROUND_HALF_EVEN)
-    if Fraction(rounded) == number:
-        return decimals.shortest(number)
-    return f"≈{decimals.written(decimals.rounded(number, 6, ROUND_HALF_EVEN))}"

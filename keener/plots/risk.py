@@ -19,8 +19,8 @@ from keener.results.refine import answer_each
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FOR_THE_EYE = Goal(digits=3, decimals=None, seconds=10, binding=False)
-_FOR_THE_LABEL = Goal(digits=6, decimals=None, seconds=5, binding=False)
+_CURVE_GOAL = Goal(digits=3, decimals=None, seconds=10, binding=False)
+_LABEL_GOAL = Goal(digits=6, decimals=None, seconds=5, binding=False)
 _PRIORS = [Fraction(k * k * (180 - 2 * k), 60**3) for k in range(61)]  # closer near 0 and 1
 _TITLES = {OPTIMAL: "optimal rule", MYOPIC: "myopic rule", THOMPSON: "Thompson sampling"}
 
@@ -47,7 +47,7 @@ def plot_risk(
     others = [rule for rule in dict.fromkeys(further) if not rule.is_optimal]
     if regret and not others:
         others = rules_of(problem, (MYOPIC, THOMPSON))
-    best = answer_each(THRESHOLD.question(problem, "threshold"), _FOR_THE_LABEL)[0].threshold
+    best = answer_each(THRESHOLD.question(problem, "threshold"), _LABEL_GOAL)[0].threshold
     marked = Fraction(best.mid).limit_denominator(10**9)
     with_mark = sorted({marked, *_PRIORS})
     drawn = "regret" if regret else "risk"
@@ -55,7 +55,7 @@ def plot_risk(
 
     def curve(rule: Rule, priors: list[Fraction], name: str = drawn) -> list[Enclosure]:
         question = curve_question(problem, priors, rule, name).only(name)
-        return [report[name] for report in answer_each(question, _FOR_THE_EYE)]
+        return [report[name] for report in answer_each(question, _CURVE_GOAL)]
 
     least = curve(Rule(), with_mark, "risk")
     if any(value.lower == math.inf for value in least):

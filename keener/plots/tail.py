@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _POINTS = 60
-_BITS_FOR_THE_EYE = 8
+_CURVE_BITS = 8
 _SECONDS = 10
 _DECAYS = 7  # γx at the right edge, where the tail is below 1/1000
 _THIN = Fraction(102, 100)  # the ratio of ends that a line covers
@@ -60,7 +60,7 @@ def plot_tail(
     edge = _edge(gamma) if up_to is None else positive(up_to, "up_to")
     require_drawable(edge, "the range of x")
     is_every_atom, grid = _grid(law, edge)
-    values = list(map(Enclosure.around, tail(law, grid, _BITS_FOR_THE_EYE, budget).values))
+    values = list(map(Enclosure.around, tail(law, grid, _CURVE_BITS, budget).values))
     ax = axes(ax, "x", "P(M > x)")
     _draw(ax, list(map(float, grid)), values, is_every_atom)
     bound = [math.exp(-float(min(gamma.lower * x, 690))) for x in grid]

@@ -35,7 +35,7 @@ from keener.series.control.budget import Budget
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FOR_THE_EYE = Goal(digits=4, decimals=None, seconds=1, binding=False)
+_CURVE_GOAL = Goal(digits=4, decimals=None, seconds=1, binding=False)
 _SETTLED = Fraction(1, 200)  # of its whole change, ξ* has at most this left beyond the range
 _DISTANCES = [32 * 0.7**k for k in range(100)]
 
@@ -53,7 +53,7 @@ class Abscissa(Parameter):
         """A short decimal, or a whole number, that is off by much less than `step`."""
         return Fraction(round(value, 0 if self.is_whole else 1 - decimals.exponent(step)))
 
-    def telling_range(self) -> list[Fraction]:
+    def default_range(self) -> list[Fraction]:
         """Its own value, the pivot, and on each side a value beyond which ξ* hardly moves."""
         ends = [self.own, self.pivot]
         for side in (-1, 1):
@@ -89,13 +89,13 @@ class Abscissa(Parameter):
                 "there is no discount, so there is no threshold"
             )
         if self.key == "discount":
-            return answer(THRESHOLD.question(changed, "odds"), _FOR_THE_EYE).threshold
+            return answer(THRESHOLD.question(changed, "odds"), _CURVE_GOAL).threshold
         # An arm that stays the same has its index computed once.
         a, b = (self._index(changed.alone(name)) for name in ARMS)
         return Enclosure.around(probability_of(b / a * (changed.c2 / changed.c1)))
 
     def _index_of(self, alone: Problem) -> Enclosure:
-        return answer(INDEX.question(alone), _FOR_THE_EYE).index
+        return answer(INDEX.question(alone), _CURVE_GOAL).index
 
 
 _SECONDS_TO_REFINE = 20
@@ -168,7 +168,7 @@ def _first_points(varied: Abscissa, values: Iterable[Number] | None) -> list[Fra
     elif varied.name == "discount":
         points = [Fraction(0), settled_discount(varied.problem), Fraction(1)]
     else:
-        points = varied.telling_range()
+        points = varied.default_range()
     if not points:
         raise InputError("values: there are none")
     for point in points:

@@ -37,7 +37,7 @@ class Case:
     def question(self, name: str) -> Question:
         """For the one value `name`, spelt as `output_named` gives it."""
         quantity, output = declared(name)
-        self._refuse_unread(quantity, name)
+        self._refuse_unused_columns(quantity, name)
         given = {o.name: self._given(o, o.column) for o in quantity.options if o.column}
         if item := _ITEM.fullmatch(name):
             count = {output.count: int(item[2]) + 1} if output.count else {}
@@ -50,7 +50,7 @@ class Case:
     def depends_on_ties(self, name: str) -> bool:
         return declared(name)[0].tied(self.problem, self.options, name)
 
-    def _refuse_unread(self, quantity: Quantity, name: str) -> None:
+    def _refuse_unused_columns(self, quantity: Quantity, name: str) -> None:
         accepted = {*quantity.columns, *quantity.ignores}
         assumed = {**_DEFAULTS, **quantity.assumes}
         for column in self.options:

@@ -47,7 +47,6 @@ class Output:
     name: str
     meaning: str
     caption: str = ""
-    signed: bool = False  # whether it can be negative
     count: str | None = None
     quick: Callable[[Problem], bool] | None = None
 

@@ -7,10 +7,9 @@ from typing import Any
 
 from keener.exact.numbers.algebraic import MAX_DEGREE, Algebraic
 from keener.exact.numbers.balls import precision
-from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.interval import NONNEGATIVE, Interval
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number, rational
+from keener.exact.numbers.reading import Number, not_negative, rational
 from keener.model.experiment import Experiment, Kind, experiment
 from keener.model.problem import Problem, arm_inputs, one_armed
 from keener.quantities.declaration import (
@@ -67,18 +66,12 @@ def smoothing_bound(arm: Experiment, smooth: Number, discount: Number = 1) -> En
     """
     law = experiment(arm, "arm").law
     beta = one_armed(arm, discount).discount_of("A")
-    noise = noise_of(rational(smooth, "smooth"))
+    noise = not_negative(smooth, "smooth")
     if law.uninformative and beta == 1:
         return Enclosure.around(NONNEGATIVE)
     with precision(64):
         gap = Interval.of(smoothing_gap(Series(law, beta), noise))
     return Enclosure.around(Interval(Fraction(0), gap.upper))
-
-
-def noise_of(smooth: Fraction) -> Fraction:
-    if smooth < 0:
-        raise InputError("smooth: cannot be negative")
-    return smooth
 
 
 def not_run(method: str | None, work: Iterable[Work]) -> list[str]:
@@ -101,7 +94,7 @@ def _ask(
 ) -> Question:
     arm = problem.arm("A")
     discount = problem.discount_of("A")
-    noise = noise_of(smooth)
+    noise = not_negative(smooth, "smooth")
     inputs = arm_inputs(problem) | ({"smooth": text(noise)} if noise else {})
     forms: dict[str, Algebraic | None] = {name: None} if exact else {}
 

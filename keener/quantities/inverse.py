@@ -21,7 +21,7 @@ from keener.series.bandit import Threshold
 from keener.series.control.budget import Budget, OutOfTime
 
 _BITS_TO_ISOLATE = 14, 28, 56, 112, 224, 448
-_PATIENCE = 8  # counting is all or nothing, so by default it gets so many quick time limits
+_QUICK_LIMITS = 8  # counting is all or nothing, so by default it gets so many quick time limits
 
 
 def invert(
@@ -58,7 +58,7 @@ def solutions_of(
     varied = Parameter(two_armed(problem), parameter)
     if (target := probability(threshold, "threshold")) in (0, 1):
         raise InputError("threshold: must lie strictly between 0 and 1")
-    budget = Budget(goal.seconds_for_each(_PATIENCE))
+    budget = Budget(goal.seconds_for_each(_QUICK_LIMITS))
     question = (
         _cost(varied, target) if varied.name in ("c1", "c2") else _ask(varied, target, budget)
     )

@@ -53,7 +53,7 @@ JUMPS = Quantity(
     "problem",
     _ask,
     outputs=(
-        Output("f1_jump", "the change in f1 as the prior passes ξ*", "jump of f1", signed=True),
+        Output("f1_jump", "the change in f1 as the prior passes ξ*", "jump of f1"),
         Output("f2_jump", "the change in f2", "jump of f2"),
     ),
     summary="How f1 and f2 jump as the prior passes ξ*.",

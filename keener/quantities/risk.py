@@ -206,7 +206,7 @@ RISK = Quantity(
         Output("f2", "those of A under θ2", "f2, pulls of A under θ2"),
         Output("regret", "its risk less that of the optimal rule"),
         Output("bayes_risk", "the risk of the optimal rule", "risk at ξ*"),
-        Output("reward", "its expected discounted reward, with `rewards`", signed=True),
+        Output("reward", "its expected discounted reward, with `rewards`"),
     ),
     options=(
         PRIOR,

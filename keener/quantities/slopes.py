@@ -58,12 +58,12 @@ def slope_question(problem: Problem, quantity: str, against: str) -> Question:
     def evaluate(bits: int, budget: Budget) -> list[Report]:
         """Differences of values that fell short are of little use, so the bits double."""
         nonlocal reached
-        rungs = [bits >> k for k in range(bits.bit_length())]
-        for rung in sorted({bits, *(r for r in rungs if r > max(reached, _FIRST_BITS))}):
+        halvings = [bits >> k for k in range(bits.bit_length())]
+        for working in sorted({bits, *(r for r in halvings if r > max(reached, _FIRST_BITS))}):
             if quantity == "threshold":
-                found = _of_threshold(varied, rung, budget)
+                found = _of_threshold(varied, working, budget)
             else:
-                found = _of_index(varied, quantity.removeprefix("index_"), rung, budget)
+                found = _of_index(varied, quantity.removeprefix("index_"), working, budget)
             for side in sides:
                 known[side] = getattr(found, side) & known.get(side, getattr(found, side))
             work = one_for_each_index(found.work)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from keener.exact.numbers.algebraic import Algebraic
 from keener.exact.numbers.rationals import text
-from keener.exact.numbers.reading import Number
+from keener.exact.numbers.reading import Number, not_negative
 from keener.model.problem import Problem, exchange_notes, two_armed
 from keener.quantities.declaration import (
     OF_A_PLAYER,
@@ -14,7 +14,7 @@ from keener.quantities.declaration import (
     Quantity,
     sums_quickly,
 )
-from keener.quantities.index import EXACT, METHOD, SMOOTH, noise_of, not_run
+from keener.quantities.index import EXACT, METHOD, SMOOTH, not_run
 from keener.results.enclosure import Enclosure
 from keener.results.goal import Goal
 from keener.results.refine import Question, answer
@@ -81,7 +81,7 @@ def solve(
 def _ask(
     problem: Problem, smooth: Fraction = Fraction(0), exact: bool = False, method: str | None = None
 ) -> Question:
-    noise = noise_of(smooth)
+    noise = not_negative(smooth, "smooth")
     known = Threshold(two_armed(problem).bandit, noise, method)
     inputs = problem.to_dict() | ({"smooth": text(noise)} if noise else {})
     notes = ["These are the values of the problem with the noise added."] if noise else []

@@ -92,10 +92,10 @@ def _computed(request: Request) -> Cells:
     ends, rounded, is_settled = printing(value.lower, value.upper)
     lower, upper = ends or value.to_text(request.shown_digits)
     printed = Enclosure.from_json({"lower": lower, "upper": upper})
-    hurried = report.needs is not None or any(work.stand_in for work in report.work)
+    is_time_limited = report.needs is not None or any(work.stand_in for work in report.work)
     status = _shortfall(request, printed.digits, rounded)
     if not status:
-        status = UNSETTLED if hurried or not is_settled else OK
+        status = UNSETTLED if is_time_limited or not is_settled else OK
     elif report.needs == math.inf:  # any other cause depends on the machine's speed
         status += f"; {cause(question, report, request.seconds, budget)}"
     elif obstacle := question.obstacle():

@@ -14,7 +14,7 @@ from keener.formats.cells import VALUE, Cells, Inputs, inputs_of, is_numeric, ki
 from keener.formats.delimited import csv_text
 from keener.formats.files import FilePath
 from keener.formats.rows import MAX_ROWS, RESULT_COLUMNS, TABLE_FORMAT, Row
-from keener.formats.sheet import Cases, fault_of, namesake_fault, sheet_of
+from keener.formats.sheet import Cases, ambiguous_column_fault, fault_of, sheet_of
 from keener.model.containers import each_of, known_key
 from keener.model.experiment import Kind
 from keener.model.steps.stated import percentile_of
@@ -133,7 +133,7 @@ def table(
 
     def request_for(case: Row, name: str) -> Request:
         cells = tuple(inputs_of(case.cells).items())
-        fault = fault_of(case, name) or namesake_fault(case, name, sheet.kept)
+        fault = fault_of(case, name) or ambiguous_column_fault(case, name, sheet.kept)
         return Request(cells, fault, name, goal.digits, goal.decimals, goal.seconds)
 
     asked = [(case, request_for(case, name)) for case in sheet.rows for name in names]

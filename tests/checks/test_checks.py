@@ -240,7 +240,7 @@ def test_negative_values_are_tabulated_and_judged(run):
 
 def test_printed_errors_are_rounded_up():
     judgement = keener.check([{"A": simple("4/5"), "index": "0.45451"}], 0.5, atol="1/3")
-    assert "rtol 0.5 and atol ≈ 0.333333333333" in repr(judgement)
+    assert "rtol 0.5 and atol ≈0.333333333333" in repr(judgement)
     assert "max ≤ 0.011, rms ≤ 0.011" in repr(judgement)
 
 

@@ -212,7 +212,7 @@ def test_undecided(run, saved):
         ([GRID, "--problem", POMDP, "--atol", 1, "--pulls", 0], "pulls: "),
         ([ROOT / "examples/blastn-2.12.csv", "--rtol", 1, "--pulls", 2], "the column pulls"),
         ([GRID, "--problem", POMDP], "--atol: is needed"),
-        ([GRID, "--problem", POMDP, "--atol", -1], "must not be negative"),
+        ([GRID, "--problem", POMDP, "--atol", -1], "cannot be negative"),
         ([GRID, "--problem", POMDP, "--atol", 1, "--rtol", 1], "--rtol: is for a CSV"),
         ([ROOT / "examples/blastn-2.12.csv", "--atol", 1], "Missing option '--rtol'"),
     ],

@@ -1,10 +1,9 @@
 """The bandit in a POMDP file, or the reason why there is none."""
 
 import itertools
-from decimal import ROUND_HALF_EVEN
 from fractions import Fraction
 
-from keener.exact.numbers import decimals
+from keener.exact.numbers.decimals import approximate
 from keener.exact.numbers.errors import InputError, located, quoted
 from keener.formats.files import Layout, ProblemFile
 from keener.formats.pomdp.grammar import Pomdp, SparseRow
@@ -82,7 +81,8 @@ class _Reading:
             kind, sign = ("cost", 1) if self.pomdp.in_costs else ("reward", -1)
             raise InputError(
                 f"R: in the state {quoted(self.pomdp.states.names[state])} both actions have the "
-                f"expected {kind} {_short(sign * costs[0])}; in keener's bandit one is better"
+                f"expected {kind} {approximate(sign * costs[0], 8)}; "
+                "in keener's bandit one is better"
             )
         return costs.index(min(costs))
 
@@ -101,8 +101,8 @@ class _Reading:
         total = sum(masses, Fraction(0))
         if abs(total - 1) > SUM_TOLERANCE:
             raise InputError(
-                f"line {row.line}: {name} sums to {_short(total)}, "
-                f"and must be within {_short(SUM_TOLERANCE)} of 1"
+                f"line {row.line}: {name} sums to {approximate(total, 8)}, "
+                f"and must be within {approximate(SUM_TOLERANCE, 8)} of 1"
             )
         if abs(total - 1) > count * _ROUNDING_OF_A_DOUBLE:
             self.rescaled.add(row.line)
@@ -133,7 +133,3 @@ def _folded(names: tuple[str, ...]) -> tuple[str, str]:
         name.lower().replace("θ", "theta").replace("_", "").replace("-", "") for name in names
     )
     return first, second
-
-
-def _short(number: Fraction) -> str:
-    return decimals.written(decimals.rounded(number, 8, ROUND_HALF_EVEN))

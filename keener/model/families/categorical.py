@@ -88,7 +88,7 @@ class Categorical(Experiment):
 
     def as_laws(self) -> str:
         """An outcome is its label if that is an amount, and else its position from 0."""
-        values = self._amounts() or range(len(self.theta1))
+        values = self._amounts() or list(map(Fraction, range(len(self.theta1))))
         laws = (
             " ".join(f"{text(value)}:{text(mass)}" for value, mass in zip(values, law, strict=True))
             for law in (self.theta1, self.theta2)

@@ -2,9 +2,8 @@
 
 from fractions import Fraction
 
-from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.odds import Odds
-from keener.exact.numbers.reading import Number, positive, rational
+from keener.exact.numbers.reading import Number, not_negative, positive, rational
 from keener.model.experiment import ExponentialFamily, Kind
 from keener.series.laws.law import StepLaw
 
@@ -48,9 +47,7 @@ class Gamma(ExponentialFamily):
         return StepLaw.gamma(self.shape, theta)
 
     def read_outcome(self, outcome: object) -> Fraction:
-        if (observation := rational(outcome, "observation")) < 0:
-            raise InputError("observation: cannot be negative")
-        return observation
+        return not_negative(outcome, "observation")
 
     def likelihood_ratio(self, y: Fraction | int) -> Odds:
         return Odds(((self.theta1 / self.theta2, self.shape),), (self.theta2 - self.theta1) * y)

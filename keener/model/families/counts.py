@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.odds import Odds
-from keener.exact.numbers.reading import Number, probability, rational, whole
+from keener.exact.numbers.reading import Number, positive, probability, rational, whole
 from keener.model.experiment import ExponentialFamily, Kind
 from keener.series.laws.law import StepLaw
 
@@ -41,11 +41,8 @@ class Geometric(ExponentialFamily):
     law_text = "geometric({theta})"
 
     def __init__(self, theta1: Number, theta2: Number) -> None:
-        self.theta1 = probability(theta1, "theta1")
-        self.theta2 = probability(theta2, "theta2")
-        for field, value in (("theta1", self.theta1), ("theta2", self.theta2)):
-            if value == 0:
-                raise InputError(f"{field}: a geometric law needs a success probability above 0")
+        self.theta1 = probability(positive(theta1, "theta1"), "theta1")
+        self.theta2 = probability(positive(theta2, "theta2"), "theta2")
 
     def outcome_law(self, theta: Fraction) -> StepLaw:
         return StepLaw.geometric(theta)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from keener.exact.numbers.errors import InputError, located, quoted
-from keener.exact.numbers.reading import positive, probability, rational, whole
+from keener.exact.numbers.reading import not_negative, positive, probability, rational, whole
 from keener.model.outcomes import masses_of
 from keener.series.laws.law import StepLaw
 from keener.series.laws.outcomes import (
@@ -28,6 +27,7 @@ Numeral: TypeAlias = Callable[[Fraction], str]
 
 MAX_COUNT = 10**9  # of trials or phases
 
+AS_FRACTIONS = "write them as fractions of their sum, as in 45/100"
 _ONE = Fraction(1)
 
 
@@ -37,10 +37,6 @@ def _count(value: object, field: str) -> Fraction:
 
 def _chance(value: object, field: str) -> Fraction:
     return probability(positive(value, field), field)
-
-
-def _not_negative(value: object, field: str) -> Fraction:
-    return rational(value, field) and positive(value, field)
 
 
 def _gamma(shape: Fraction, rate: Fraction) -> OutcomeLaw:
@@ -55,14 +51,12 @@ class NamedLaw(NamedTuple):
     """`readers` check the parameters, in order. A law of pairs has a reader for their left side.
 
     `as_step` gives the law for a walk, if it has a transform. `as_outcome` gives it for an arm,
-    and is None for a count, whose step law says it all. `synonyms` are other names of parameters.
-    The moments divide by the parameter `divisor`.
+    and is None for a count, whose step law says it all. The moments divide by `divisor`.
     """
 
     readers: Mapping[str, Callable[[object, str], Fraction]]
     as_step: Callable[..., StepLaw] | None
     as_outcome: Callable[..., OutcomeLaw] | None = None
-    synonyms: Mapping[str, str] = MappingProxyType({})
     of_pairs: bool = False
     divisor: str = "rate"
 
@@ -74,9 +68,8 @@ LAWS = {
         {"rate": positive},
         lambda rate: StepLaw.gamma(_ONE, rate),
         lambda rate: _gamma(_ONE, rate),
-        {"lambda": "rate"},
     ),
-    "erlang": NamedLaw({"shape": _count, "rate": positive}, StepLaw.gamma, _gamma, {"k": "shape"}),
+    "erlang": NamedLaw({"shape": _count, "rate": positive}, StepLaw.gamma, _gamma),
     "gamma": NamedLaw({"shape": positive, "rate": positive}, StepLaw.gamma, _gamma),
     "hyperexp": NamedLaw(
         {"rate": positive},
@@ -88,13 +81,11 @@ LAWS = {
         {"mean": rational, "sd": positive},
         lambda mean, sd: StepLaw.normal(mean, sd**2),
         lambda mean, sd: OutcomeLaw.of(Gaussian(), mean, sd),
-        {"mu": "mean", "sigma": "sd"},
     ),
     "uniform": NamedLaw(
         {"low": rational, "high": rational},
         StepLaw.uniform,
         lambda low, high: OutcomeLaw.of(UNIFORM, low, high - low),
-        {"min": "low", "max": "high"},
     ),
     "laplace": NamedLaw(
         _PLACED,
@@ -121,10 +112,8 @@ LAWS = {
         {"df": positive} | _PLACED, None, lambda df, *place: OutcomeLaw.of(Student(df), *place)
     ),
     "bernoulli": NamedLaw({"p": probability}, lambda p: StepLaw.binomial(1, p)),
-    "binomial": NamedLaw(
-        {"trials": _count, "p": probability}, StepLaw.binomial, synonyms={"n": "trials"}
-    ),
-    "poisson": NamedLaw({"mean": _not_negative}, StepLaw.poisson, synonyms={"lambda": "mean"}),
+    "binomial": NamedLaw({"trials": _count, "p": probability}, StepLaw.binomial),
+    "poisson": NamedLaw({"mean": not_negative}, StepLaw.poisson),
     "geometric": NamedLaw({"p": _chance}, StepLaw.geometric, divisor="p"),
     "negbin": NamedLaw(
         {"successes": positive, "p": _chance}, StepLaw.negative_binomial, divisor="p"
@@ -162,8 +151,7 @@ class Summand(NamedTuple):
             if len(set(points)) < len(points):
                 raise InputError(f"{key}: one appears twice")
             named = [(quoted(point), mass) for point, mass in pairs]
-            remedy = "write them as fractions of their sum, as in 45/100"
-            masses = masses_of(named, "masses", normalize=False, remedy=remedy)
+            masses = masses_of(named, "masses", normalize=False, remedy=AS_FRACTIONS)
         return cls(name, tuple(zip(points, masses, strict=True)))
 
     @property

@@ -147,12 +147,6 @@ class Steps:
     def __reduce__(self) -> tuple[Any, ...]:
         return Steps, (str(self),)
 
-    def __deepcopy__(self, memo: Any) -> Steps:
-        return self
-
-    def __copy__(self) -> Steps:
-        return self
-
     def _combined(self, other: object, how: Callable[[PieceSum, PieceSum], PieceSum]) -> Steps:
         return self._of(how(self._sum, Steps(other)._sum))
 

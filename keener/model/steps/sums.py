@@ -11,7 +11,7 @@ from keener.exact.numbers import decimals
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.rationals import height
 from keener.model.outcomes import masses_of
-from keener.model.steps.pieces import Numeral, Summand
+from keener.model.steps.pieces import AS_FRACTIONS, Numeral, Summand
 from keener.series.laws.law import StepLaw
 from keener.series.laws.mixture import mixture
 from keener.series.laws.outcomes import OutcomeLaw
@@ -31,8 +31,7 @@ def bounded(number: Fraction) -> Fraction:
 
 
 def mixing_masses(masses: Sequence[object]) -> tuple[Fraction, ...]:
-    remedy = "write them as fractions of their sum, as in 45/100"
-    return masses_of(list(enumerate(masses)), "mix's masses", normalize=False, remedy=remedy)
+    return masses_of(list(enumerate(masses)), "mix's masses", normalize=False, remedy=AS_FRACTIONS)
 
 
 class Mixed(NamedTuple):

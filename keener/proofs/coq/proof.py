@@ -8,7 +8,7 @@ from typing import NamedTuple
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import Number, whole
 from keener.formats.files import FilePath
-from keener.model.problem import Problem
+from keener.model.problem import Problem, as_problem
 from keener.proofs.claims import Claim, Inequality, TooHard, allowed_error, require_true
 from keener.proofs.coq.arms import ListedArm, listed, literal
 from keener.proofs.coq.folder import check_folder, write_folder
@@ -68,8 +68,7 @@ def coq_proof(
 ) -> CoqProof:
     if isinstance(problem, ProblemRange):
         raise InputError("a proof in Coq is about one problem, and not about a range of them")
-    if not isinstance(problem, Problem):
-        raise InputError(f"problem: expected a Problem, not {type(problem).__name__}")
+    as_problem(problem)
     asked = Claim.of(claim or ("index" if problem.B is None else "threshold"))
     required = None if digits is None else whole(digits, "digits", 1, MAX_DIGITS)
     limit = seconds(time_limit, DEFAULT_TIME_LIMIT)
