@@ -1,13 +1,14 @@
 """The tables of docs/developing/benchmarks.md:  python benchmarks/run.py [SECTION...]
 
 Every figure is the processor time of a whole process, start-up included, on Linux.
-The peers need the extra `bench`, and PARI/GP's `gp`.
+The peers need the extra `bench`, and PARI/GP's `gp`. The section `coq` needs Coq.
 """
 
 import json
 import math
 import os
 import random
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -185,15 +186,31 @@ def epochs():
     scaling("outcomes, ladder epochs in 20 s", cases, "ladder", "up_strict", seconds=20)
 
 
+def laws():
+    pairs = {
+        "normal(0, 1) vs normal(0.01, 1.01)": 30,
+        "gamma(3, 2) vs gamma(2, 1)": 30,
+        "min(exp(2), 1) vs min(exp(1), 1)": 5,
+        "cauchy(0, 1) vs cauchy(0.03, 1)": 5,
+    }
+    scaling("arm, digits asked", [(f"`{arm}`, {d}", arm, d) for arm, d in pairs.items()])
+
+
 def risks():
     three = "categorical 0.6,0.25,0.15 0.17,0.3,0.53", "categorical 0.2,0.2,0.6 0.6,0.26,0.14"
     weak = "categorical 0.1,0.2,0.3,0.4 0.14,0.25,0.29,0.32", "bernoulli 0.5 0.6"
     pairs = [
         ("lattice arms, 1000 digits", "bernoulli 2/3 1/3", "bernoulli 3/4 1/4", 1000),
-        ("the README's arms, 10 digits", "bernoulli 0.7 0.4", "bernoulli 0.2 0.6", 10),
+        (
+            "0.7 against 0.4 and 0.2 against 0.6, 10 digits",
+            "bernoulli 0.7 0.4",
+            "bernoulli 0.2 0.6",
+            10,
+        ),
         ("three outcomes, ρ = 0.87, 15 digits", *three, 15),
         ("normal shifts 1 and 1.5, 12 digits", "normal 1 0", "normal 1.5 0", 12),
         ("four outcomes, ρ = 0.995, 8 digits", *weak, 8),
+        ("two Poisson arms, 8 digits", "poisson 2 3", "poisson 2 1", 8),
         ("Poisson and gamma, 8 digits", "poisson 3 1", "gamma 1 2 2.5", 8),
     ]
     cases = [(label, a, d, "-B", b, "--prior", 0.4) for label, a, b, d in pairs]
@@ -206,6 +223,38 @@ def walks():
         for label, options in (("every constant", []), ("99th percentile", ["--percentile", 99])):
             run = measure([*KEENER, "walk", steps, "--digits", 25, *options])
             row(f"`{steps}`", label, *run.cells())
+
+
+def questions():
+    header("command", "seconds", "MB")
+    weak = '-A "bernoulli 3% 3.1%" -B "bernoulli 2% 2.2%"'
+    for line in (
+        'formula index -A "bernoulli p 1-p" --discount beta --near p=0.7',
+        'formula index -A "lattice 2:1/4 -3:3/4" --discount beta',
+        f"slope threshold {weak} --against A.theta1 --digits 20",
+        f"invert {weak} --threshold 0.8 --for discount --digits 20",
+        f"certify {weak} --discount 0..1 --claim index_A<=index_B",
+        'certify -A "gamma 1 1.1 2.5" --digits 6',
+        'walk "lattice(0:0.9 100:0.06 500:0.03 1000:0.01) - 34.1" --above 5000 --digits 8',
+    ):
+        row(f"`{line}`", *measure([*KEENER, *shlex.split(line)]).cells())
+
+
+def coq():
+    """`make` after a first claim, which has compiled the library."""
+    header("arm A, beside 0.2 against 0.6", "digits of ξ*", "seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        for timed, arm, digits in (
+            (False, "bernoulli 0.7 0.4", 20),
+            (True, "bernoulli 0.7 0.4", 20),
+            (True, "bernoulli 0.51 0.5", 10),
+            (True, "bernoulli 3% 3.1%", 3),
+        ):
+            problem = "-A", arm, "-B", "bernoulli 0.2 0.6"
+            once([*KEENER, "certify", *problem, "--digits", digits, "--coq", folder], 600)
+            run = once(["make", "-C", folder], 600)
+            if timed:
+                row(f"`{arm}`", digits, f"{run.seconds:.1f}")
 
 
 def tables():
@@ -237,7 +286,7 @@ def commands():
                 "-c",
                 "import flint, click; print()",
             ],
-            "`threshold`, the README's example": example,
+            "`threshold`": example,
             "`certify`, 20 digits": certify,
             "`verify`": [*KEENER, "verify", certificate],
             "`--help`": [*KEENER, "--help"],
@@ -251,7 +300,8 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(peers, calls, pari, banded),
-        *(digits, signal, outcomes, epochs, risks, walks, tables, commands),
+        *(digits, signal, outcomes, epochs, laws, risks, walks),
+        *(questions, coq, tables, commands),
     )
 }
 

@@ -24,6 +24,7 @@ from trials.lattices import lattices
 from trials.laws import laws
 from trials.readers import files
 from trials.rules import rules
+from trials.symbols import symbols
 from trials.tables import tables
 from trials.trial import Overrun, Trial
 from trials.walks import walks
@@ -35,6 +36,7 @@ USUAL = {
     walks: 200,
     lattices: 100,
     claims: 200,
+    symbols: 100,
     tables: 50,
     files: 4000,
 }

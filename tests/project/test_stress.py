@@ -25,6 +25,7 @@ def counts_of(kind, trials):
         (stress.walks, 4, "walks with negative drift"),
         (stress.lattices, 4, "wide lattices"),
         (stress.claims, 10, "forgeries rejected"),
+        (stress.symbols, 4, "formulas beside the engine"),
         (stress.tables, 2, "rows ok"),
         (stress.files, 200, "step laws refused"),
     ],

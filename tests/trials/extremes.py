@@ -40,6 +40,10 @@ def arms():
         "normal 1e-9999 0",
         "normal 1e9999 0",
         "gamma 1 2 1e-9999",
+        "negbin 0.5 0.500001 1e12",
+        "normal(0, 1) vs normal(0, 1 + 1e-999)",
+        "t(1e-9, 0, 1) vs cauchy(1e99, 1e-99)",
+        "batch(weibull(2, 1) vs weibull(2.001, 1), 1000000000)",
     ]
 
 
@@ -58,6 +62,8 @@ def step_laws():
         "poisson(1e999) - 2e999",
         "geometric(1e-999) - 2e999",
         f"lattice({values})",
+        "lattice(199999:0.49 -200000:0.51)",
+        "0.001*poisson(1e6) - exp(0.0009)",
         f"hyperexp({rates}) - 0.01",
         " + ".join(f"exp(1.{digits(rng, 990)})" for _ in range(5)) + " - 5",
         " + ".join(f"exp(1.{digits(rng, 990)})" for _ in range(100)) + " - 100",
@@ -70,6 +76,7 @@ def questions():
     at_prior = [*OTHER, "--prior", "0.4"]
     of_arms = [["index"], ["ladder"], ["constants"], ["threshold", *OTHER], ["jumps", *OTHER]]
     of_arms += [["risk", *at_prior], ["risk", *at_prior, "--rule", "thompson"]]
+    of_arms.append(["slope", "threshold", *OTHER, "--against", "discount"])
     for arm in arms():
         yield from ([*question, "-A", arm] for question in of_arms)
     for steps in step_laws():
@@ -89,6 +96,18 @@ def long_inputs():
     yield [*decide, f"A:1*{digits(rng, 17)} A:0*{digits(rng, 17)}", "-A", arms()[3]]
     observed = " ".join(f"A:1/{digits(rng, 17)}" for _ in range(5000))
     yield from ([*decide, observed, "-A", arm] for arm in ("normal 1 0", "gamma 1 2 3"))
+    invert = ["invert", *OTHER, "--threshold", "0.6", "--for"]
+    yield from ([*invert, key, "-A", arm] for arm in arms() for key in ("discount", "A.theta1"))
+    near = ["--discount", "beta", "--near", f"p=0.7{digits(rng, 9_000)}"]
+    for arm in (
+        "bernoulli p^200 1-p^200",
+        "binomial p 1-p 29",
+        "lattice 1:p -19:1-p",
+        "lattice 1:p/2 -1:1-p/2-p^60/9 -3:p^60/9",
+        f"exponential p 0.7{digits(rng, 400)}",
+        "normal 1e999*p 0",
+    ):
+        yield from (["formula", name, "-A", arm, *near] for name in ("up_weak", "term[999]"))
     letters = [f"L{k}" for k in range(70)]
     for score in (lambda: rng.randint(-(10**8), 10**7), lambda: f"-1/{digits(rng, 17)}"):
         rows = (" ".join([letter, *(str(score()) for _ in letters)]) for letter in letters)
