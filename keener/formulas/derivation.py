@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from keener.exact.numbers.errors import InputError, located, quoted
+from keener.exact.numbers.rationals import height
 from keener.exact.numbers.reading import probability, rational
 from keener.formulas.arms import Formulas, formulas_of
 from keener.formulas.laws import expression_of, finite_law
@@ -28,6 +29,7 @@ from keener.series.control.budget import Budget, checked
 _POINTS = 3  # at which a formula is compared with the engine
 _DIGITS = 12
 _TRIES = 60
+_MAX_POINT_BITS = 200
 _ANY_VALUE = {"c1": 1, "c2": 1, "discount": Fraction(1, 2)}  # for a symbol that needs no point
 _EPOCHS = "up_strict", "up_weak", "down_strict", "down_weak"
 
@@ -73,7 +75,11 @@ class Asked(NamedTuple):
         for name, value in near.items():
             if str(name) not in names:
                 raise InputError(f"near: the problem has no symbol {quoted(name)}")
-            values[names[str(name)]] = rational(value, f"near {name}")
+            values[names[str(name)]] = number = rational(value, f"near {name}")
+            if height(number) > _MAX_POINT_BITS:
+                raise InputError(
+                    f"near {name}: has too many digits; any point of the region serves"
+                )
         symbols = sorted(symbols_in(self.given), key=str)
         if missing := [str(symbol) for symbol in symbols if symbol not in values]:
             raise InputError(f"near: give a value for {', '.join(missing)}, to decide the signs")

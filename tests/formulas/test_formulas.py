@@ -208,6 +208,7 @@ def test_the_terms_of_weak_arms_and_of_lattices():
         (SYMMETRIC, "index", {"near": {p: 0.7, "P": 0.5}}, "no symbol 'P'"),
         (SYMMETRIC, "index", {"near": {p: 0.5}}, "one side"),
         (SYMMETRIC, "index", {"near": {p: 1}}, "one side"),
+        (SYMMETRIC, "index", {"near": {p: "1e-99"}}, "too many digits"),
         (SYMMETRIC, "index", {"near": {p: 2}}, "between 0 and 1"),
         (SYMMETRIC, "index", {"near": {p: 0.7}, "prior": 0.5}, "prior"),
         (SYMMETRIC, "threshold", {"near": {p: 0.7}}, "needs arm B"),

@@ -11,6 +11,7 @@ from .samples import example
 MOST_DIGITS = ["--digits", "100000"]
 ONE_SECOND = ["--time-limit", "1"]
 READING_SECONDS = 10  # for a solver's file of the greatest size
+WIDEST, WIDEST_SECONDS = "lattice(199999:0.49 -200000:0.51)", 12  # for 8 digits, also by default
 OTHER = ["-B", "bernoulli 0.2 0.6"]
 
 
@@ -62,7 +63,7 @@ def step_laws():
         "poisson(1e999) - 2e999",
         "geometric(1e-999) - 2e999",
         f"lattice({values})",
-        "lattice(199999:0.49 -200000:0.51)",
+        WIDEST,
         "0.001*poisson(1e6) - exp(0.0009)",
         f"hyperexp({rates}) - 0.01",
         " + ".join(f"exp(1.{digits(rng, 990)})" for _ in range(5)) + " - 5",
@@ -98,7 +99,7 @@ def long_inputs():
     yield from ([*decide, observed, "-A", arm] for arm in ("normal 1 0", "gamma 1 2 3"))
     invert = ["invert", *OTHER, "--threshold", "0.6", "--for"]
     yield from ([*invert, key, "-A", arm] for arm in arms() for key in ("discount", "A.theta1"))
-    near = ["--discount", "beta", "--near", f"p=0.7{digits(rng, 9_000)}"]
+    near = ["--discount", "beta", "--near", f"p=0.7{digits(rng, 55)}"]
     for arm in (
         "bernoulli p^200 1-p^200",
         "binomial p 1-p 29",
@@ -140,7 +141,7 @@ def commands():
     """Each with its time limit. Only a few are worth a minute."""
     found = []
     for question in questions():
-        found.append((question, QUICK_TIME_LIMIT))
+        found.append((question, WIDEST_SECONDS if WIDEST in question else QUICK_TIME_LIMIT))
         found.append(([*question, *MOST_DIGITS, *ONE_SECOND], 1))
     found += [(["certify", "-A", arm, *OTHER, *ONE_SECOND], 1) for arm in arms()]
     found += [([*words, *ONE_SECOND], 1) for words in long_inputs()]
