@@ -102,6 +102,7 @@ def walk(problem: Problem, arm: str, goal: Goal, as_json: bool, **options: Any) 
     "--split", type=click.Choice(list(TIE_SHARE)), default="half",
     help="Count the atom at zero under θ2, under θ1, or half under each.  [default: half]",
 )  # fmt: skip
+@click.option("--digits", hidden=True, expose_value=False)  # exact terms meet any digits
 @time_option
 @json_option
 def terms(

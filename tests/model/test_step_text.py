@@ -20,7 +20,7 @@ QUEUE = "erlang(2, 2) - erlang(2, 1.98)"
     ("typed", "meant"),
     [
         ("ERLANG( 2,2 )-Erlang (2 , 99/50)", QUEUE),
-        ("\terlang(shape=2, rate=2)\n−\u00a0erlang(rate=1.98; shape=2)", QUEUE),
+        ("\terlang(k=2, rate=2)\n−\u00a0erlang(rate=1.98; shape=2)", QUEUE),
         ("erlang(2, scale=1/2) – erlang(2, mean=100/99)", QUEUE),
         ("-exponential(2) + 1", "1 - exp(2)"),
         ("- -exp(mean=4) + -1", "exp(0.25) - 1"),
@@ -29,12 +29,12 @@ QUEUE = "erlang(2, 2) - erlang(2, 1.98)"
         ("1 - 2 - 3*4/6/2", "-2"),
         ("-2×(exp(1) - [1 + exp(2)])/4", "0.5 - 0.5*exp(1) + 0.5*exp(2)"),
         ("0*uniform(0,1)+exp(1)-2", "exp(1) - 2"),
-        ("normal(sd=2, mean=-1e-3)", "normal(-0.001, 2)"),
+        ("normal(sigma=2, mu=-1e-3)", "normal(-0.001, 2)"),
         ("exp(1/(1 - 20%)) + uniform[-.5, 0x1p-1]", "exp(1.25) + uniform(-0.5, 0.5)"),
         ("lattice(2:1/4 -3:3/4)", "lattice(2:0.25 -3:0.75)"),
         ("lattice({+2: 25%, − 3: 0.75})", "lattice(2:0.25 -3:0.75)"),
         ("lattice(1/2:1/3-1:(1-1/3))", "lattice(0.5:1/3 -1:2/3)"),
-        ("binomial(trials=3, p=.5) - geometric(1/3)", "binomial(3, 0.5) - geometric(1/3)"),
+        ("binomial(n=3, p=.5) - geometric(1/3)", "binomial(3, 0.5) - geometric(1/3)"),
     ],
 )
 def test_text_is_read_as_it_was_meant(typed, meant):

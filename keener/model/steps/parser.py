@@ -33,6 +33,12 @@ _TOKEN = re.compile(
     re.IGNORECASE,
 )
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_LONG_NAMES = {
+    "exponential": "exp",
+    "hyperexponential": "hyperexp",
+    "gaussian": "normal",
+    "student": "t",
+}
 _IN_PLACE_OF_A_RATE = "scale", "mean"
 _POINT_HINT = "; decimals take a point, and thousands no comma"
 _PAIRS_HINT = "; write values with masses as lattice(value:mass ...), or give the family lattice"
@@ -164,7 +170,7 @@ class LawReader:
 
     def piece(self) -> PieceSum:
         token = self.tokens.take()
-        name = "exp" if token.text == "exponential" else token.text
+        name = _LONG_NAMES.get(token.text, token.text)
         if name == "mix":
             laws, masses = self.choices(self.sum, "mix(exp(1): 0.4, exp(3): 0.6)")
             with self.tokens.at(token):
@@ -234,11 +240,11 @@ class LawReader:
     def key(self, name: str) -> str:
         token = self.tokens.take()
         self.tokens.take()  # the sign after it
-        readers = LAWS[name].readers
-        keys = [*readers, *(_IN_PLACE_OF_A_RATE if "rate" in readers else ())]
-        if token.text not in keys:
+        kind = LAWS[name]
+        keys = [*kind.readers, *(_IN_PLACE_OF_A_RATE if "rate" in kind.readers else ())]
+        if (key := kind.synonyms.get(token.text, token.text)) not in keys:
             raise self.tokens.fault(f"{name} takes {', '.join(keys)}", token)
-        return token.text
+        return key
 
     def pairs(self, name: str) -> list[tuple[object, object]]:
         """A sign starts the next pair, so a sum inside one needs brackets."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from keener.exact.numbers.errors import InputError, located, quoted
@@ -51,12 +52,14 @@ class NamedLaw(NamedTuple):
     """`readers` check the parameters, in order. A law of pairs has a reader for their left side.
 
     `as_step` gives the law for a walk, if it has a transform. `as_outcome` gives it for an arm,
-    and is None for a count, whose step law says it all. The moments divide by `divisor`.
+    and is None for a count, whose step law says it all. `synonyms` are other names of parameters.
+    The moments divide by the parameter `divisor`.
     """
 
     readers: Mapping[str, Callable[[object, str], Fraction]]
     as_step: Callable[..., StepLaw] | None
     as_outcome: Callable[..., OutcomeLaw] | None = None
+    synonyms: Mapping[str, str] = MappingProxyType({})
     of_pairs: bool = False
     divisor: str = "rate"
 
@@ -68,8 +71,9 @@ LAWS = {
         {"rate": positive},
         lambda rate: StepLaw.gamma(_ONE, rate),
         lambda rate: _gamma(_ONE, rate),
+        {"lambda": "rate"},
     ),
-    "erlang": NamedLaw({"shape": _count, "rate": positive}, StepLaw.gamma, _gamma),
+    "erlang": NamedLaw({"shape": _count, "rate": positive}, StepLaw.gamma, _gamma, {"k": "shape"}),
     "gamma": NamedLaw({"shape": positive, "rate": positive}, StepLaw.gamma, _gamma),
     "hyperexp": NamedLaw(
         {"rate": positive},
@@ -81,11 +85,13 @@ LAWS = {
         {"mean": rational, "sd": positive},
         lambda mean, sd: StepLaw.normal(mean, sd**2),
         lambda mean, sd: OutcomeLaw.of(Gaussian(), mean, sd),
+        {"mu": "mean", "sigma": "sd"},
     ),
     "uniform": NamedLaw(
         {"low": rational, "high": rational},
         StepLaw.uniform,
         lambda low, high: OutcomeLaw.of(UNIFORM, low, high - low),
+        {"min": "low", "max": "high"},
     ),
     "laplace": NamedLaw(
         _PLACED,
@@ -112,8 +118,10 @@ LAWS = {
         {"df": positive} | _PLACED, None, lambda df, *place: OutcomeLaw.of(Student(df), *place)
     ),
     "bernoulli": NamedLaw({"p": probability}, lambda p: StepLaw.binomial(1, p)),
-    "binomial": NamedLaw({"trials": _count, "p": probability}, StepLaw.binomial),
-    "poisson": NamedLaw({"mean": not_negative}, StepLaw.poisson),
+    "binomial": NamedLaw(
+        {"trials": _count, "p": probability}, StepLaw.binomial, synonyms={"n": "trials"}
+    ),
+    "poisson": NamedLaw({"mean": not_negative}, StepLaw.poisson, synonyms={"lambda": "mean"}),
     "geometric": NamedLaw({"p": _chance}, StepLaw.geometric, divisor="p"),
     "negbin": NamedLaw(
         {"successes": positive, "p": _chance}, StepLaw.negative_binomial, divisor="p"
