@@ -38,7 +38,7 @@ _ACCENTS = dict(
 
 
 def number_latex(written: str) -> str:
-    powers = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", written)
+    powers = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", re.sub(r"e\+0\b", "", written))
     return powers.replace("inf", r"\infty").replace("±", r"\pm")
 
 

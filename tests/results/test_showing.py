@@ -32,6 +32,7 @@ def test_a_comparison_goes_to_latex(comparison):
     assert r"myopic & $2.667$ & $0.533$ & $1.111$ & $5.000$ \\" in latex
     assert r"prior $3/5$" in latex and r"\label{tab:rules}" in latex
     assert r"\pm" in comparison.to_latex(decimals=200)
+    assert keener.Enclosure(Fraction(99995), Fraction(100005))._repr_latex_() == r"$100000 \pm 5$"
 
 
 def test_a_comparison_goes_to_pandas(comparison):
