@@ -92,7 +92,7 @@ def _computed(request: Request) -> Cells:
     ends, rounded, is_settled = printing(value.lower, value.upper)
     lower, upper = ends or value.to_text(request.shown_digits)
     printed = Enclosure.from_json({"lower": lower, "upper": upper})
-    is_time_limited = report.needs is not None or any(work.stand_in for work in report.work)
+    is_time_limited = report.needs is not None or any(work.time_limited for work in report.work)
     status = _shortfall(request, printed.digits, rounded)
     if not status:
         status = UNSETTLED if is_time_limited or not is_settled else OK

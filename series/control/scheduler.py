@@ -109,7 +109,7 @@ class Choice(NamedTuple, Generic[Result]):
 
     runs: list[Run[Result]]
     needs: float | None = None
-    stand_in: bool = False
+    time_limited: bool = False
 
     def narrowest(self, known: Result, intersect: Callable[[Result, Result], Result]) -> Result:
         """What was `known` before, narrowed by each run as `intersect(new, old)`."""
@@ -120,7 +120,7 @@ class Choice(NamedTuple, Generic[Result]):
     def work(self, quantity: str) -> Work:
         """The record that credits the best run."""
         method = self.runs[-1].method.name if self.runs else "bounds"
-        return Work(quantity, method, needs=self.needs, stand_in=self.stand_in)
+        return Work(quantity, method, needs=self.needs, time_limited=self.time_limited)
 
 
 def choose(methods: Iterable[Method[Result]], bits: int, budget: Budget) -> Choice[Result]:
@@ -204,11 +204,11 @@ class _Chooser(Generic[Result]):
     def choose(self, methods: Iterable[Method[Result]]) -> Choice[Result]:
         for candidate, quota in self._in_order(methods):
             if run := self._run_to_goal(candidate, quota):
-                return Choice([run], stand_in=self.time_limited)
+                return Choice([run], time_limited=self.time_limited)
         self._get_furthest()
         runs = sorted(self.runs, key=lambda run: run.bits)
         if self._known >= self.goal:
-            return Choice(runs, stand_in=True)  # the goal came out of a run planned for less
+            return Choice(runs, time_limited=True)  # the goal came out of a run planned for less
         needs = min((c.forecast(self.goal) for c in self.candidates), default=math.inf)
         return Choice(runs, needs)
 

@@ -81,7 +81,7 @@ class ConeIntegral:
         with precision(self.sizing_bits):
             target = arb(2) ** -(max(bits, 1) + 2)
             terms = floor(-target.log() / self.rate) + 1
-            slope = self.walk.kappa.stand_in(2 * terms, with_ties)
+            slope = self.walk.kappa.separating_fraction(2 * terms, with_ties)
             cones = list(cones_below(slope, terms))
             nats = (3 * self._integrand_bound(len(cones)) / target).log()
             nodes = floor(nats * self.ring.quarter_period / (arb.pi() * self.ring.width)) + 1
@@ -221,6 +221,6 @@ def integral_cost(walk: CountWalk, rate: arb, bits: int) -> float:
     width = 0.65 / max(2 * overdispersion - 1, 1)
     nats = (bits + terms.bit_length() + 10) * math.log(2)
     nodes = nats * quarter_period / (math.pi * width)
-    cones = sum(1 for _ in cones_below(walk.kappa.stand_in(2 * terms, True), terms))
+    cones = sum(1 for _ in cones_below(walk.kappa.separating_fraction(2 * terms, True), terms))
     at_node = (Price.cone_node + cones * Price.cone) * length(bits + terms.bit_length())
     return Price.ring_piece * quarter_period + nodes * at_node

@@ -73,7 +73,9 @@ def sum_series(series: Series, bits: int, budget: Budget, forced: str | None = N
     methods = _methods(series) if forced is None else applicable(series, forced)
     crude = crude_sums(series)
     choice = choose(methods, bits, budget)
-    return replace(choice.narrowest(crude, _narrower), needs=choice.needs, stand_in=choice.stand_in)
+    return replace(
+        choice.narrowest(crude, _narrower), needs=choice.needs, time_limited=choice.time_limited
+    )
 
 
 def _methods(series: Series) -> Iterator[SumMethod]:

@@ -50,7 +50,7 @@ class Sums:
     terms: int | None = None
     tail: arb | None = None
     needs: float | None = None  # as in Work
-    stand_in: bool = False  # likewise
+    time_limited: bool = False  # likewise
 
     @classmethod
     def of_halves(cls, halves: Halves) -> Sums:

@@ -123,7 +123,7 @@ def work_of(name: str, sums: Sums) -> Work:
         with precision(32):
             bound = Fraction(Interval.of(sums.tail.abs_upper()).upper)
         tail = f"{decimals.rounded(bound, 2, ROUND_CEILING):e}"
-    return Work(name, sums.method, sums.terms, tail, sums.needs, sums.stand_in)
+    return Work(name, sums.method, sums.terms, tail, sums.needs, sums.time_limited)
 
 
 class Epochs(NamedTuple):

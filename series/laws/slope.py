@@ -56,7 +56,7 @@ class Slope:
         top, bottom = self.logarithms
         return ball(self.multiple) * top.log() / bottom.log()
 
-    def stand_in(self, reach: int, with_ties: bool) -> Fraction:
+    def separating_fraction(self, reach: int, with_ties: bool) -> Fraction:
         """A fraction whose line parts the points (n, k) with n ≤ `reach` as ours does.
 
         None of them is on it. Those on our own line lie below it, if it is `with_ties`.

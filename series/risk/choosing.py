@@ -88,12 +88,12 @@ def fit_curve(pair: Pair, bits: int, budget: Budget, earlier: RiskCurve | None =
     methods = meeting_hypotheses(RISK_METHODS, pair)
     if earlier:
         methods = (method for method in methods if method.cost(known.bits + 1) < math.inf)
-    runs, needs, stand_in = choose(methods, bits, budget)
+    runs, needs, time_limited = choose(methods, bits, budget)
     if not runs or runs[-1].bits <= known.bits:
         return known._replace(work=replace(known.work, needs=needs))
     method, reached, result = runs[-1]
     assert isinstance(method, RiskMethod)
-    work = Work("risk", method.name, needs=needs, stand_in=stand_in)
+    work = Work("risk", method.name, needs=needs, time_limited=time_limited)
     if isinstance(result, LeastCost):
         return RiskCurve(pair, work, method, reached, least_cost=result)
     return RiskCurve(pair, work, method, reached, curve=functools.cache(result))

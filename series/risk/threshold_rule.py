@@ -76,7 +76,7 @@ class ThresholdRule:
         """The indices get a short time first, since the transforms need few of their digits."""
         schedule = Schedule(budget, indices=ROUGH, curve=MAIN)
         indices = self._indices(bits, schedule.time_for("indices"))
-        cut_short = any(work.needs is not None or work.stand_in for work in indices.work)
+        cut_short = any(work.needs is not None or work.time_limited for work in indices.work)
         can_improve = cut_short and budget.left > 4 * ROUGH.most_seconds
         if can_improve and min(indices.index_a.digits, indices.index_b.digits) < _ROUGH_DIGITS:
             schedule = Schedule(budget, indices=REQUIRED, curve=MAIN)
@@ -204,7 +204,7 @@ class ThresholdRule:
 
 def _sufficient(work: Work) -> Work:
     """For an index that the clock cut short, and whose missing digits the risk does not need."""
-    return replace(work, needs=None, stand_in=True)
+    return replace(work, needs=None, time_limited=True)
 
 
 def _queries(priors: list[Fraction], best: Interval, chosen: Interval | None) -> Queries:

@@ -146,7 +146,7 @@ def test_the_method_does_not_depend_on_the_clock(clock, error):
             crawler = Crawler("crawler", clock, lambda bits: 0.01 * error, error)
             sure = Model("sure", clock, lambda bits: error * (0.3 + cubic(bits)), error)
             choice = choose([sure, crawler], goal, Budget(limit))
-            if choice.needs is None and not choice.stand_in:
+            if choice.needs is None and not choice.time_limited:
                 names.add(choice.runs[-1].method.name)
         assert names == {expected}
 
@@ -162,11 +162,11 @@ def test_fewer_bits_do_not_take_much_longer(clock):
     assert all(seconds < 1.5 * min(times[i:]) for i, seconds in enumerate(times))
 
 
-def test_a_stand_in_says_so(clock):
+def test_a_time_limited_choice_says_so(clock):
     methods = [Model("first", clock, lambda bits: 50 * cubic(bits), 100), Model("b", clock, cubic)]
     patient, hurried = (choose(methods, 100, Budget(limit)) for limit in (600, 5))
-    assert (patient.runs[-1].method.name, patient.stand_in) == ("first", False)
-    assert (hurried.runs[-1].method.name, hurried.stand_in) == ("b", True)
+    assert (patient.runs[-1].method.name, patient.time_limited) == ("first", False)
+    assert (hurried.runs[-1].method.name, hurried.time_limited) == ("b", True)
 
 
 def test_an_overrun_keeps_what_was_found(clock):
@@ -255,7 +255,7 @@ def test_the_bits_rise_until_none_are_missing_or_the_time_is_up(clock):
 
 def test_a_run_that_was_thought_brief_still_reaches_the_goal(clock):
     choice = choose([Model("m", clock, cubic, error=30)], 200, Budget(30))
-    assert (bits_of(choice), choice.stand_in) == (200, False)
+    assert (bits_of(choice), choice.time_limited) == (200, False)
     assert clock.now < 1.5 * cubic(200)
 
 

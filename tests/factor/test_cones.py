@@ -80,7 +80,7 @@ def samples(ring):
 
 @given(st.fractions(-3, 3, max_denominator=60), st.integers(1, 40), st.booleans())
 def test_the_cones_hold_each_point_below_the_line_once(kappa, terms, with_ties):
-    slope = Slope(kappa).stand_in(2 * terms, with_ties)
+    slope = Slope(kappa).separating_fraction(2 * terms, with_ties)
     below, above, points = np.array([0, -1]), np.array([1, math.floor(slope) + 1]), []
     for lowering, raising in cones_below(slope, terms):
         above = above + lowering * below

@@ -245,7 +245,7 @@ def test_grids_and_outputs_that_would_mislead(run, options, cause):
     assert cause in done.err
 
 
-@pytest.mark.parametrize("hurry", [{"stand_in": True}, {"needs": 100.0}])
+@pytest.mark.parametrize("hurry", [{"time_limited": True}, {"needs": 100.0}])
 def test_a_row_is_plainly_ok_only_if_it_is_the_same_every_time(hurry, monkeypatch):
     (calm,) = keener.table([THREE], "index", digits=3).rows
     choose = choosing.choose

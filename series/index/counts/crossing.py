@@ -63,7 +63,7 @@ class Crossing(NamedTuple):
 
     def boundary(self, terms: int) -> Fraction:
         """A fraction that gives the same ⌊nκ⌋ as κ for every n ≤ terms."""
-        return self.slope.rational or self.slope.stand_in(terms, with_ties=True)
+        return self.slope.rational or self.slope.separating_fraction(terms, with_ties=True)
 
 
 class CountMethod(SumMethod):
@@ -115,7 +115,7 @@ class BoundaryMethod(CountMethod):
         not_above, minus_above = self._side_sums(slope, terms, bits, budget)
 
         def below() -> arb:
-            just_below = self.crossing.slope.stand_in(2 * terms, with_ties=False)
+            just_below = self.crossing.slope.separating_fraction(2 * terms, with_ties=False)
             return self._side_sums(just_below, terms, bits, budget)[0]
 
         omitted_terms = error_term(self.series.tail(terms))

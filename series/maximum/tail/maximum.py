@@ -111,16 +111,18 @@ class FiniteMaximum:
         """Set up for so many evaluations among these points."""
         problem = self.problem(points, evaluations)
         methods = list(meeting_hypotheses(TAIL_METHODS, problem))
-        runs, needs, stand_in = choose(methods, bits, budget)
+        runs, needs, time_limited = choose(methods, bits, budget)
         self.obstacle = None if needs is None else _obstacle(problem, methods)
         if runs:
             self.run = runs[-1]
             self.served = points
-        return self._work(needs, stand_in)
+        return self._work(needs, time_limited)
 
-    def _work(self, needs: float | None = None, stand_in: bool = False) -> Work:
+    def _work(self, needs: float | None = None, time_limited: bool = False) -> Work:
         run = self.run or self.far_run
-        return Work("tail", run.method.name if run else "bounds", needs=needs, stand_in=stand_in)
+        return Work(
+            "tail", run.method.name if run else "bounds", needs=needs, time_limited=time_limited
+        )
 
     def problem(self, points: Interval, evaluations: int) -> TailProblem:
         nearest = Fraction(points.lower)

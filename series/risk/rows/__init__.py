@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 from keener.exact.numbers.balls import precision
+from keener.exact.numbers.locks import IMPORTING
 
 from ...control.budget import Budget
 from ...control.prices import IMPORT_SECONDS, Price
@@ -45,9 +46,10 @@ class CountRows(RiskMethod):
         return self.pair.queries.number * atoms * per_atom
 
     def curve(self, bits: int, budget: Budget) -> Curve:
-        from .exponential import BesideExponential
-        from .listing import listed
-        from .sums import Pairs
+        with IMPORTING:
+            from .exponential import BesideExponential
+            from .listing import listed
+            from .sums import Pairs
 
         with precision(bits + 192 + max(source.guard for source in self.sources)):
             pairs = Pairs(*(listed(source, bits, budget) for source in self.sources))

@@ -94,7 +94,7 @@ def _of_line(line: Line, bits: int, budget: Budget) -> Listing:
     kernel = doubles.to_floats(weights)
     slope = line.slope.rational
     if slope is None:
-        slope = line.slope.stand_in(2**64, with_ties=True)
+        slope = line.slope.separating_fraction(2**64, with_ties=True)
     top, bottom = slope.as_integer_ratio()
 
     masses = np.empty(MOST_ATOMS)  # untouched pages take no memory

@@ -2,6 +2,8 @@
 
 import math
 
+from keener.exact.numbers.locks import IMPORTING
+
 from ...control.budget import Budget
 from ...control.method import Inapplicable
 from ...control.prices import IMPORT_SECONDS, Price
@@ -47,7 +49,8 @@ class Transform(RiskMethod):
         return _WORKING_BITS + self.lost_bits
 
     def curve(self, bits: int, budget: Budget) -> LeastCost:
-        from .curve import least_cost
+        with IMPORTING:
+            from .curve import least_cost
 
         if (mesh := self.mesh(bits)) is None:
             return LeastCost()
