@@ -24,7 +24,7 @@ from ..numerics.doubles import UNIT, Angles, Floats, Integers, Phases
 COLUMNS = 256  # the samples of a row in doubles
 BALL_COLUMNS = 16  # and of a row in balls
 
-_TINY = 2.0**-100  # covers underflow
+_TINY = 2.0**-100  # covers underflow, and whatever else is too small to compute
 _NEGLIGIBLE_DECAY = 40  # e^−40 < u/16
 _MOST_LISTED_TRIALS = 128  # with more, the centred formula is right of its logarithm's cut
 _WIDEST = 1e-4  # of the first sample of a formula that is worth using
@@ -47,13 +47,16 @@ def formula_for(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula | None:
     beta = ball(discount)
     if steps := arm.steps():
         return ExponentialSum([Step(size, beta * weight) for size, weight in steps], unit)
+    height = beta * arm.transform(acb(0.5)).real
+    if abs(height) < _TINY:
+        return Negligible()
     if arm.factors:
         powers = [(_of_part(part, Fraction(1), unit), power) for part, power in arm.factors]
         return Product([*powers, (ExponentialSum([Step(arb(0), beta)], unit), 1)])
     if arm.choices:
         return Sum([_of_part(part, discount * mass, unit) for part, mass in arm.choices])
     if arm.counts:
-        return _of_count(arm, arm.counts[1], beta, unit)
+        return _of_count(arm, arm.counts[1], height, unit)
     cgf = arm.cgf()
     return _checked(FromCgf(cgf, beta, unit)) if cgf else None
 
@@ -69,12 +72,11 @@ def _of_part(arm: ArmLaw, discount: Fraction, unit: arb) -> Formula:
     return formula_for(arm, discount, unit) or Rounded(in_balls)
 
 
-def _of_count(arm: ArmLaw, count: Count, beta: arb, unit: arb) -> Formula:
+def _of_count(arm: ArmLaw, count: Count, height: arb, unit: arb) -> Formula:
     """A step is `spacing`·(K − slope), and at Re s = 1/2 the count K is tilted by half a step."""
     law = arm.step_law()
     step = law and law.as_count()
     assert law and step
-    height = beta * arm.transform(acb(0.5)).real
     spacing = ball(step.unit) * law.base.log()
     first = -spacing * step.slope.ball()  # the step at K = 0
     normaliser = 1 + ball(count.chance) * (spacing / 2).expm1()
@@ -225,6 +227,13 @@ class Sum(Formula):
 
     def rows(self, starts: Integers) -> Discs:
         return functools.reduce(operator.add, (term.rows(starts) for term in self._terms))
+
+
+class Negligible(Formula):
+    """|βφ| ≤ βρ, which is tiny. The risk treats an uninformative arm so, as a singular one."""
+
+    def rows(self, starts: Integers) -> Discs:
+        return Discs(np.zeros((len(starts), COLUMNS), dtype=np.complex128), error_term(_TINY))
 
 
 class Rounded(Formula):

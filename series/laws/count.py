@@ -94,8 +94,9 @@ class Count(Piece):
         if self.trials.denominator > 1:
             return PieceTransform.of_cgf(cgf, slope)
         exponent = abs(int(self.trials))
-        # The transform of a binomial count has zeros, and so no logarithm.
-        return PieceTransform(whole_power, slope, None if self.most else cgf)
+        return PieceTransform(
+            whole_power, slope, None if self.most else cgf
+        )  # a binomial has zeros
 
     def cgf_series(self, count: int) -> list[Interval]:
         first, *rest = exponential_taylor(Interval.of(self.scale), count)

@@ -292,11 +292,13 @@ def summed(walk, method, bits, discount=ONE, halves=False):
     [
         (poisson(50, 55), "blocks"),
         (binomial("0.03", "0.033", 10**4), "blocks"),
+        (binomial("0.495", "0.505", 10**4), "walk"),
+        (binomial("0.495", "0.505", 10**4 + 1), "walk"),
         (normal_arm(Fraction(1, 100)), "zeta"),
         (gamma(2, "2.5"), "contour"),
         (ORDINARY["smoothed"], "fourier"),
     ],
-    ids=["poisson", "binomial", "normal", "gamma", "smoothed"],
+    ids=["poisson", "binomial", "tied", "tied at even times", "normal", "gamma", "smoothed"],
 )
 @pytest.mark.parametrize("discount", [ONE, Fraction(9, 10)], ids=str)
 def test_the_sandwich_serves_every_family(walk, method, discount):

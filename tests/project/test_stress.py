@@ -25,7 +25,7 @@ def counts_of(kind, trials):
         (stress.walks, 4, "walks with negative drift"),
         (stress.lattices, 4, "wide lattices"),
         (stress.claims, 10, "forgeries rejected"),
-        (stress.symbols, 4, "formulas beside the engine"),
+        (stress.symbols, 8, "formulas beside the engine"),
         (stress.tables, 2, "rows ok"),
         (stress.files, 200, "step laws refused"),
     ],
@@ -45,6 +45,6 @@ def test_a_wrong_value_is_a_fault(monkeypatch, capsys):
 
 
 def test_an_internal_error_is_a_fault(monkeypatch, capsys):
-    monkeypatch.setattr("keener.cli.vet", lambda *_: 1 / 0)
+    monkeypatch.setattr("keener.cli.validate", lambda *_: 1 / 0)
     assert counts_of(stress.files, 3)["faults"] == 3
     assert "internal error" in capsys.readouterr().out

@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import pytest
+from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import BLIND, EVERYDAY, ROOT, SINGULAR, assert_near, categoricals, discounts, simple
@@ -22,9 +23,11 @@ from keener import (
     Poisson,
     Problem,
 )
+from keener.exact.numbers.balls import precision
 from keener.quantities.risk import ON_A_JUMP
 from keener.series.control.budget import Budget
 from keener.series.control.method import meeting_hypotheses
+from keener.series.fourier.formula import Negligible, formula_for
 from keener.series.fourier.sampler import Sampler
 from keener.series.index.value import index
 from keener.series.risk import choosing
@@ -238,3 +241,9 @@ def test_a_prior_equal_to_the_threshold_on_weak_arms():
     assert report.notes == (ON_A_JUMP,)
     assert report.regret.overlaps(Interval(Fraction("15416.4"), Fraction("15418.2")))
     assert min(report.f1.digits, report.f2.digits) >= 4
+
+
+def test_a_singular_arm_is_sampled_in_doubles():
+    """It stands in for an uninformative one, such as the control of an A/B test."""
+    with precision(128):
+        assert isinstance(formula_for(Bernoulli(1, 0).law, Fraction(1), arb(1) / 8), Negligible)

@@ -16,6 +16,7 @@ from keener.exact.numbers.ratios import exponent_vectors
 from ...arms.arm import ArmLaw
 from ...arms.listed import FiniteArm
 from ...control.budget import Budget
+from ...laws.count import Count
 
 # These limits keep the count of ties short beside the sandwich. They cost only width.
 _MOST_OUTCOMES = 300
@@ -40,9 +41,30 @@ class Ties(NamedTuple):
 def tie_mass(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
     if arm.is_listed:
         return _of_outcomes(arm, discount, bits, budget)
+    step = arm.counts and (law := arm.step_law()) and law.as_count()
+    if arm.counts and step and (slope := step.slope.rational):
+        return Ties(_at_most(_of_count(arm.counts[1], slope, discount, bits, budget)), True)
     if (atoms := arm.atomic_part()).atoms:
         return Ties(_of_outcomes(FiniteArm(atoms), discount, bits, budget).least, True)
     return Ties(arb(0), possible=arm.may_tie)
+
+
+def _at_most(mass: arb) -> arb:
+    """An exact number from 0 to the mass."""
+    return mass.lower() if mass > 0 else arb(0)
+
+
+def _of_count(count: Count, slope: Fraction, discount: Fraction, bits: int, budget: Budget) -> arb:
+    """The first terms of Σ βⁿ·Q(Kₙ = n·slope)/n."""
+    stride = slope.denominator
+    counting = budget.share(0.4)
+    mass = arb(0)
+    for n in range(stride, stride * min(_LONGEST, 2 ** (bits // 2) + 1), stride):
+        term = ball(discount) ** n * count.mass(n, int(n * slope)) / n
+        mass += term
+        if term < arb(2) ** -bits or counting.left < 0:
+            break
+    return mass
 
 
 def _of_outcomes(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> Ties:
@@ -62,7 +84,7 @@ def _of_outcomes(arm: ArmLaw, discount: Fraction, bits: int, budget: Budget) -> 
         factor = arb_poly(_return_series(group, length, work, convolving))
         returns = product(returns, factor).truncate(length + 1)
     mass = total(c * arb.fac_ui(n - 1) for n, c in enumerate(returns.coeffs()) if n)
-    return Ties(mass.lower() if mass > 0 else arb(0), possible=True)
+    return Ties(_at_most(mass), possible=True)
 
 
 def _outcomes(arm: ArmLaw, places: list[int], discount: Fraction) -> list[Outcome]:
