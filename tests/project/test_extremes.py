@@ -75,3 +75,7 @@ def test_steps_with_too_long_a_common_denominator_are_refused(run, piece):
     assert ran.status == 2
     assert "common denominator of more than 5,000 digits" in ran.err
     assert sum_of(Steps(steps([1] * 7))).law().drift == 1
+
+
+def test_a_service_far_shorter_than_the_gaps():
+    assert keener.walk("5e-400 - exp(1000)", above="1/1024", time_limit=0.3).max_tail < 1e-300

@@ -101,9 +101,8 @@ class ErlangFormula(TailMethod):
     def _most_rows(self, bits: int) -> int:
         """Until the services pass the farthest point, or e^(2λx)·(λx)ⁿ/n! is negligible."""
         arrivals = size(self.arrivals + 1)
-        depth = 2 * arrivals + (
-            bits + self.problem.fall_bits(self.problem.farthest) + 2
-        ) * math.log(2)
+        halvings = size(bits + self.problem.fall_bits(self.problem.farthest) + 2)
+        depth = 2 * arrivals + halvings * math.log(2)
         rows = range(min(int(self.problem.farthest / self.shortest), _MOST_ROWS))
         return bisect.bisect(
             rows, depth, key=lambda n: math.lgamma(n + 2) - (n + 1) * math.log(arrivals)
