@@ -25,7 +25,7 @@ class TakesSymbols:
         return super().__new__(cls)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False)
 class Symbolic:
     """The call that makes an arm or a problem, put off until its symbols have values."""
 

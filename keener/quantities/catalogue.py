@@ -40,7 +40,7 @@ class Case:
         self._refuse_unused_columns(quantity, name)
         given = {o.name: self._given(o, o.column) for o in quantity.options if o.column}
         if item := _ITEM.fullmatch(name):
-            count = {output.count: int(item[2]) + 1} if output.count else {}
+            count = {output.length: int(item[2]) + 1} if output.length else {}
             question = quantity.question(self.problem, None, **given, **count)
             if name not in question.required:
                 raise InputError(f"{name}: this case has no such value")

@@ -1,7 +1,6 @@
 """Several rules on one problem, side by side."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -165,7 +164,7 @@ def comparison_of(
     if any(problem.arm(name).law.is_bracketed for name in "AB"):
         raise InputError(NOT_MONOTONE)
     if not goal.binding:
-        goal = replace(goal, digits=_QUICK_DIGITS, seconds=goal.seconds_for_each(len(rules)))
+        goal = goal._replace(digits=_QUICK_DIGITS, seconds=goal.seconds_for_each(len(rules)))
     reports, shortfall = _assess(problem, point, rules, goal)
     bayes_risk = _least_risk(reports)
     rows = {rule.label: _row(problem, rule, reports[rule], bayes_risk) for rule in rules}
@@ -188,7 +187,7 @@ def _assess(
     parts = {repr(rule): REQUIRED for rule in pending}
     schedule = Schedule(Budget(goal.seconds), **parts)
     for rule in pending:
-        share = replace(goal, seconds=max(schedule.time_for(repr(rule)).left, 0))
+        share = goal._replace(seconds=max(schedule.time_for(repr(rule)).left, 0))
         if rule not in rules:
             share = share.optional()
         question = curve_question(problem, [prior], rule, "risk" if rule.name == THOMPSON else None)

@@ -1,9 +1,9 @@
 """How a quantity is declared. Its command, its columns and its lines in the manual follow."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from keener.exact.numbers.errors import InputError
 from keener.exact.numbers.reading import rational
@@ -21,8 +21,7 @@ _CHEAP_SECONDS = 1.0
 Options: TypeAlias = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     """A keyword of `ask`, and so an option of the command. In a table it is the `column`.
 
     `read` takes the place of the reading that its kind implies.
@@ -37,22 +36,20 @@ class Option:
     read: Callable[[object, str], Any] | None = None
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     """One value of a report. A name such as "up[j]" stands for a list.
 
-    `count` names the option that says how long that list is. `quick` overrides the quantity's.
+    `length` names the option that says how long that list is. `quick` overrides the quantity's.
     """
 
     name: str
     meaning: str
     caption: str = ""
-    count: str | None = None
+    length: str | None = None
     quick: Callable[[Problem], bool] | None = None
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(NamedTuple):
     """`ask(problem, **options)` builds the question. For the subject "arm" it reads only A.
 
     With a `summary` it is a command, whose text output ends in `closing`.
@@ -71,7 +68,7 @@ class Quantity:
     summary: str = ""
     closing: str = ""
     ignores: tuple[str, ...] = ()
-    assumes: Options = field(default_factory=dict)
+    assumes: Options = MappingProxyType({})
     tied: Callable[[Problem, Options, str], bool] = lambda problem, options, output: False
     quick: Callable[[Problem], bool] = lambda problem: True
     tailored: bool = False

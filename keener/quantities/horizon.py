@@ -1,6 +1,5 @@
 """The problem with a fixed number of pulls."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 from keener.exact.laws.finite import FiniteLaw
@@ -106,6 +105,6 @@ HORIZON = Quantity(
     ),
     options=(
         Option("pulls", "N", "How many pulls are left.", Kind.WHOLE, required=True, column="pulls"),
-        replace(PRIOR, required=False),
+        PRIOR._replace(required=False),
     ),
 )

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from keener.exact.numbers import decimals
@@ -68,7 +67,7 @@ def solutions_of(
         return Report({}, problem.to_dict(), notes=notes), None
 
     seconds = min(goal.seconds, max(budget.left, goal.seconds / 2))
-    (report,), shortfall = attempt(question, replace(goal, seconds=float(f"{seconds:.2g}")))
+    (report,), shortfall = attempt(question, goal._replace(seconds=float(f"{seconds:.2g}")))
     if _overlap(list(report.values())):
         raise OutOfReach(f"{varied.name}: two solutions could not be told apart in this time")
     notes = [f"There is no other value of {varied.name} {claim}", *exchange_notes(problem)]

@@ -2,9 +2,9 @@
 
 import contextlib
 import math
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from keener.exact.numbers.interval import Undecided
 from keener.exact.numbers.reading import Number, positive, whole
@@ -18,8 +18,7 @@ _BITS_PER_DIGIT = math.log2(10)
 _TIE_DIGITS = 30  # a rounding that so many further digits leave open is taken for a tie
 
 
-@dataclass(frozen=True)
-class Goal:
+class Goal(NamedTuple):
     """Certified `digits`, a correct rounding to `decimals`, or with neither what comes quickly."""
 
     digits: int | None
@@ -47,7 +46,7 @@ class Goal:
 
     def optional(self) -> "Goal":
         """For a value that nobody asked for: what comes quickly of the same digits."""
-        return replace(self, seconds=min(self.seconds, QUICK_TIME_LIMIT), binding=False)
+        return self._replace(seconds=min(self.seconds, QUICK_TIME_LIMIT), binding=False)
 
     @property
     def target_digits(self) -> int:

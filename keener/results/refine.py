@@ -93,7 +93,7 @@ def _with_least_digits(question: Question, goal: Goal, reports: list[Report]) ->
 
     Any value may call for a second run, but only the required ones gain from further bits.
     """
-    least = replace(goal, digits=_LEAST_DIGITS)
+    least = goal._replace(digits=_LEAST_DIGITS)
     seconds = goal.seconds_for_each(_PATIENCE) - goal.seconds
     is_short = any(least.missing_bits(report[name]) for report in reports for name in report)
     if not (seconds > 0 and is_short and question.is_worth_waiting()):
