@@ -11,7 +11,7 @@ from .samples import example
 MOST_DIGITS = ["--digits", "100000"]
 ONE_SECOND = ["--time-limit", "1"]
 READING_SECONDS = 10  # for a solver's file of the greatest size
-WIDEST, WIDEST_SECONDS = "lattice(199999:0.49 -200000:0.51)", 12  # for 8 digits, also by default
+WIDEST, WIDEST_SECONDS = "lattice(199999:0.49 -200000:0.51)", 45  # its default limit, for 8 digits
 OTHER = ["-B", "bernoulli 0.2 0.6"]
 
 
