@@ -25,13 +25,13 @@ from keener.quantities.catalogue import Case
 from keener.results.goal import Goal
 from keener.results.refine import answer
 from keener.series.control.budget import Budget, checked
+from keener.series.index.value import Epochs
 
 _POINTS = 3  # at which a formula is compared with the engine
 _DIGITS = 12
 _TRIES = 60
 _MAX_POINT_BITS = 200
 _ANY_VALUE = {"c1": 1, "c2": 1, "discount": Fraction(1, 2)}  # for a symbol that needs no point
-_EPOCHS = "up_strict", "up_weak", "down_strict", "down_weak"
 
 
 class Asked(NamedTuple):
@@ -47,12 +47,12 @@ class Asked(NamedTuple):
         given = {"discount": 1, "c1": 1, "c2": 1} | _arguments(problem)
         if quantity in ("threshold", "risk"):
             names, keys = dict(zip(ARMS, ARMS, strict=True)), ["c1", "c2", "discount"]
-        elif quantity in ("index", *_EPOCHS) or re.fullmatch(r"term\[[1-9]\d*\]", quantity):
+        elif quantity in ("index", *Epochs._fields) or re.fullmatch(r"term\[[1-9]\d*\]", quantity):
             names, keys = {"A": arm}, [] if quantity.startswith("term") else ["discount"]
         else:
             raise InputError(
                 f"quantity: {quantity} has no formula; ask for index, threshold, risk, term[n] "
-                f"or an epoch: {', '.join(_EPOCHS)}"
+                f"or an epoch: {', '.join(Epochs._fields)}"
             )
         for name in names.values():
             if name not in given:
@@ -145,7 +145,7 @@ def _expression(asked: Asked, region: Region) -> Expr:
         return arms[0].index
     if all(arm.is_uninformative for arm in arms):
         region.require_a_discount(discount)
-    if asked.quantity in _EPOCHS:
+    if asked.quantity in Epochs._fields:
         return region.tidy(arms[0].halves.epochs()[asked.quantity])
     c1, c2 = numbers["c1"], numbers["c2"]
     for cost in (c1, c2):
